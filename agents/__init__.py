@@ -1,0 +1,1 @@
+"""Agents that use the public interface of a memory."""
