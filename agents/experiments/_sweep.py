@@ -1,0 +1,84 @@
+"""Runs many jobs in this process, on local processes or on Ray, and keeps what has finished."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+from kgmem.agents.experiments._options import Options
+from kgmem.agents.extras import require
+from kgmem.agents.progress import progress_bar
+from kgmem.errors import KgmemError
+
+Job = tuple[Any, ...]
+
+
+def sweep(function: Callable[..., Any], jobs: Sequence[Job], options: Options) -> list[Any]:
+    """`function(*job)` for each job, in order, as JSON gives it back.
+
+    The function must be importable, and each job's `repr` must say all that its result depends on.
+    Results are kept under `options.out`, so a sweep that was stopped goes on where it was.
+    """
+    paths = [_result_path(function, job, options.out) for job in jobs]
+    waiting = {path: job for path, job in zip(paths, jobs, strict=True) if not path.exists()}
+    if waiting:
+        if options.ray is not None:
+            finished = _on_ray(function, waiting, options.ray)
+        elif options.jobs > 1:
+            finished = _on_processes(function, waiting, options.jobs)
+        else:
+            finished = ((path, function(*job)) for path, job in waiting.items())
+        with progress_bar("Running", len(waiting)) as advance:
+            for path, result in finished:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                partial = path.with_suffix(".partial")
+                partial.write_text(json.dumps({"job": repr(waiting[path]), "result": result}))
+                partial.replace(path)
+                advance(1)
+    return [json.loads(path.read_text())["result"] for path in paths]
+
+
+def _result_path(function: Callable[..., Any], job: Job, out: Path) -> Path:
+    digest = hashlib.sha256(repr((function.__module__, job)).encode()).hexdigest()[:16]
+    return out / "jobs" / f"{function.__name__.strip('_')}-{digest}.json"
+
+
+def _on_processes(
+    function: Callable[..., Any], waiting: dict[Path, Job], workers: int
+) -> Iterator[tuple[Path, Any]]:
+    # Forking a process that has used torch can hang it.
+    pool = ProcessPoolExecutor(workers, mp_context=multiprocessing.get_context("spawn"))
+    try:
+        futures = {pool.submit(function, *job): path for path, job in waiting.items()}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_ray(
+    function: Callable[..., Any], waiting: dict[Path, Job], address: str
+) -> Iterator[tuple[Path, Any]]:
+    require("ray")
+    import ray
+
+    try:
+        ray.init(address=address, logging_level="ERROR", log_to_driver=False)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise KgmemError(
+            f"Cannot join a Ray cluster at {address!r}: {error} Start one with `ray start --head`, "
+            "or pass `--ray local` for one that lasts this run."
+        ) from error
+    try:
+        remote = ray.remote(function)
+        running = {remote.remote(*job): path for path, job in waiting.items()}
+        while running:
+            (done,), _ = ray.wait(list(running))
+            yield running.pop(done), ray.get(done)
+    finally:
+        ray.shutdown()
