@@ -1,0 +1,100 @@
+"""Real Neo4j servers for tests: one that the whole run shares, and private ones that a test may break."""
+
+import contextlib
+import os
+from dataclasses import dataclass, field
+
+import pytest
+
+from kgmem.stores import launcher
+from kgmem.stores.launcher import docker
+from kgmem.stores.launcher.home import Home
+from kgmem.stores.launcher.java import JavaEngine
+
+
+@dataclass(frozen=True)
+class SharedServer:
+    uri: str
+    auth: tuple[str, str] = field(repr=False)
+
+
+class PrivateServer:
+    """A launched server in a folder of its own. It keeps its data and its ports across restarts.
+
+    `database` names its only database, and `settings` are further lines of Neo4j's configuration.
+    As a context manager it is started on entry and killed on exit.
+    """
+
+    def __init__(self, root, *, database="neo4j", settings=None):
+        require_launcher()
+        self.root = root
+        self.database = database
+        self.uri = self.auth = self.browser = self.port = None
+        lines = {"initial.dbms.default_database": database, **(settings or {})}
+        home = Home(root)
+        home.create()
+        home.settings_file.write_text("".join(f"{name}={value}\n" for name, value in lines.items()))
+
+    def start(self):
+        server = launcher.start(self.root)
+        assert self.uri in (None, server.uri), "another program took the port while the server was stopped"
+        self.uri, self.auth, self.browser = server.uri, server.auth, server.browser
+        self.port = int(server.uri.rpartition(":")[2])
+        return self
+
+    def stop(self):
+        launcher.stop(self.root)
+
+    def kill(self):
+        launcher.stop(self.root, kill=True)
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.kill()
+            raise
+
+    def __exit__(self, *exception):
+        self.kill()
+
+
+def require_launcher():
+    """Skip where no server can be launched, except in CI, where the launcher's own error fails the test."""
+    if not (os.environ.get("CI") or JavaEngine(Home()).is_available() or docker.engine_answers()):
+        pytest.skip("Neo4j needs Docker, or Java 17 and Maven")
+
+
+@pytest.fixture(scope="session")
+def launched_neo4j(tmp_path_factory):
+    """A server from the launcher, with Browser, for tests that leave it running."""
+    with PrivateServer(tmp_path_factory.mktemp("kgmem-home")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(request):
+    """The server at KGMEM_TEST_NEO4J_URI, else a container, else a launched one. Use agents of your own."""
+    if uri := os.environ.get("KGMEM_TEST_NEO4J_URI"):
+        yield SharedServer(uri, (os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"]))
+    elif docker.engine_answers():
+        from testcontainers.community.neo4j import Neo4jContainer
+
+        with Neo4jContainer(docker.IMAGE).with_env("NEO4J_dbms_usage__report_enabled", "false") as container:
+            yield SharedServer(container.get_connection_url(), (container.username, container.password))
+    else:
+        launched = request.getfixturevalue("launched_neo4j")
+        yield SharedServer(launched.uri, launched.auth)
+
+
+@pytest.fixture
+def private_neo4j(tmp_path_factory):
+    """A function that launches a `PrivateServer`, which lives until the test ends."""
+    with contextlib.ExitStack() as servers:
+        yield lambda **options: servers.enter_context(
+            PrivateServer(tmp_path_factory.mktemp("kgmem-home"), **options)
+        )
