@@ -1,0 +1,159 @@
+"""Access to an open store: one thread at a time, and every write all or nothing."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from kgmem import strength
+from kgmem.errors import ConflictError, InputError, StoreError
+from kgmem.state import AgentState
+from kgmem.stores.protocol import Store
+
+T = TypeVar("T")
+
+_new_state: Callable[..., AgentState] = tuple.__new__  # twice as quick as AgentState(...)
+
+
+class Session:
+    """Shared by a memory, its views and its timeline."""
+
+    def __init__(self, store: Store, *, readonly: bool, timeout: float) -> None:
+        self.store = store
+        self.readonly = readonly
+        self.timeout = timeout
+        self.closed = False
+        self.scrub_after_commit = False
+        self._lock = threading.RLock()
+        self._writing = False
+        self._reading = False
+        self._broken_by: BaseException | None = None
+
+    def read(self, work: Callable[..., T], *args: Any, once: bool = False) -> T:
+        """Call `work` on one whole commit, or on the open batch. Unless `once`, it may be called again."""
+        if not self._lock.acquire(True, self.timeout):
+            raise self._busy()
+        try:
+            if self.closed or self._broken_by:
+                raise self._refusal()
+            if self._writing or self._reading:
+                return work(*args)
+            try:
+                self._reading = True
+                return self.store.read(work, args, once)
+            finally:
+                self._reading = False
+        finally:
+            self._lock.release()
+
+    def write(self, work: Callable[..., T], *args: Any) -> T:
+        """The quick way to write, for `work` that raises any InputError before it changes anything.
+
+        It sets no savepoint, so any other error inside a batch ends that whole batch.
+        """
+        if not self._lock.acquire(True, self.timeout):
+            raise self._busy()
+        try:
+            if self.closed or self.readonly or self._reading or self._broken_by:
+                raise self._refusal()
+            if self._writing:
+                try:
+                    return work(*args)
+                except InputError:
+                    raise
+                except BaseException as error:
+                    self._broken_by = error
+                    raise
+            store = self.store
+            try:
+                self._writing = True
+                store.begin(False)
+                result = work(*args)
+                store.commit()
+                return result
+            except BaseException as error:
+                store.rollback(not isinstance(error, Exception))
+                raise
+            finally:
+                self._writing = False
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def transaction(self, *, savepoints: bool = False) -> Iterator[None]:
+        """A write that may fail halfway. Pass `savepoints` if users' code runs inside, and may write."""
+        if not self._lock.acquire(True, self.timeout):
+            raise self._busy()
+        try:
+            if self.closed or self.readonly or self._reading or self._broken_by:
+                raise self._refusal()
+            yield from self._nested() if self._writing else self._outermost(savepoints)
+        finally:
+            self._lock.release()
+
+    def _outermost(self, savepoints: bool) -> Iterator[None]:
+        try:
+            self._writing = True
+            self.store.begin(savepoints)
+            yield
+            if self._broken_by:
+                raise self._refusal()
+            self.store.commit()
+        except BaseException as error:
+            self.store.rollback(not isinstance(self._broken_by or error, Exception))
+            raise
+        finally:
+            self._writing, self._broken_by = False, None
+            scrub, self.scrub_after_commit = self.scrub_after_commit, False
+        if scrub:
+            self.store.scrub()
+
+    def _nested(self) -> Iterator[None]:
+        savepoint = self.write(self.store.savepoint)
+        try:
+            yield
+        except BaseException as error:
+            if isinstance(error, (StoreError, ConflictError)):  # the store may have ended the transaction
+                self._broken_by = self._broken_by or error
+            if not self._broken_by:
+                self.write(self.store.rollback_to, savepoint, not isinstance(error, Exception))
+            raise
+        self.write(self.store.release, savepoint)
+
+    def advance(self, tick: int, time: object) -> None:
+        """Inside a write, move `now` up to a tick. `time`, as it was given, picks the clock if need be."""
+        store = self.store
+        settings, now, origin, observed_at = store.state
+        if now is None:
+            store.state = store.state.started(tick, time)
+        elif tick > now:
+            store.state = state = _new_state(AgentState, (settings, tick, origin, observed_at))
+            if settings.strength_floor and settings.decay != 1.0:
+                resting = strength.resting_rank(settings.strength_floor)
+                store.semantic.reposition(strength.RESTING, strength.floor_rank(state), resting)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._writing or self._reading:
+                raise InputError("The memory cannot close inside its own batch. Close it after the batch.")
+            if not self.closed:
+                self.closed = True
+                self.store.close()
+
+    def _busy(self) -> ConflictError:
+        return ConflictError(
+            f"Another thread has held this memory for over {self.timeout:g} s. "
+            "End its batch sooner, or open the memory with a longer timeout."
+        )
+
+    def _refusal(self) -> Exception:
+        if self.closed:
+            return StoreError("The memory is closed. Open it again with kgmem.open().")
+        if self._broken_by:
+            cause = str(self._broken_by) or type(self._broken_by).__name__
+            return StoreError(f"Nothing of this batch is kept, so run it again. A write in it failed: {cause}")
+        if self.readonly:
+            return StoreError("The memory is read-only. Open it without readonly=True to write.")
+        return InputError("The memory cannot be written in the middle of a read. Write after the read ends.")

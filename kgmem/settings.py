@@ -1,0 +1,116 @@
+"""The settings of a memory, and their checks."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from kgmem.clock import Clock
+from kgmem.errors import InputError
+from kgmem.terms import check_number, check_text, from_numpy, show
+
+if TYPE_CHECKING:
+    from kgmem.memory import Memory
+    from kgmem.system import MemorySystem
+
+Policy: TypeAlias = "str | Callable[[Memory, MemorySystem], str]"
+Generalize: TypeAlias = Callable[[Any], Any]
+
+POLICIES = ("episodic", "semantic", "both", "forget")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredSettings:
+    """The settings that are kept with the agent."""
+
+    clock: Clock | None = None
+    episodic_capacity: int | None = None
+    semantic_capacity: int | None = None
+    decay: float = 1.0
+    strength_floor: float = 0.0
+    timeline: bool = True
+    timeline_capacity: int | None = None
+    exclude: tuple[str, ...] = ()
+
+    def stored(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in STORED}
+
+
+STORED = tuple(field.name for field in fields(StoredSettings))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings(StoredSettings):
+    """All the settings of an open memory. Change them with `configure`."""
+
+    policy: Policy = "both"
+    generalize: Generalize | None = None
+
+
+def check_choice(value: Any, what: str, choices: tuple[str | None, ...]) -> Any:
+    if not (value is None or isinstance(value, str)) or value not in choices:
+        raise InputError(f"{what} must be one of {', '.join(map(repr, choices))}, not {show(value)}.")
+    return choices[choices.index(value)]
+
+
+def check_count(value: object, what: str) -> int | None:
+    if value is None:
+        return None
+    count = check_number(value, what)
+    if type(count) is not int or count < 0:
+        raise InputError(f"{what} must be an int of 0 or more, or None for no bound, not {show(value)}.")
+    return count
+
+
+def check_real(value: object, what: str, wanted: str, allows: Callable[[float], bool]) -> float:
+    number = check_number(value, what)
+    if number is None or isinstance(number, bool) or not allows(number):
+        raise InputError(f"{what} must be a number {wanted}, not {show(value)}.")
+    return float(number)
+
+
+def check_flag(value: object, what: str) -> bool:
+    flag = from_numpy(value)
+    if not isinstance(flag, bool):
+        raise InputError(f"{what} must be True or False, not {show(value)}.")
+    return flag
+
+
+def _check_exclude(value: object, what: str) -> tuple[str, ...]:
+    if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+        raise InputError(f"{what} must be a list of relations, such as ['clock'], not {show(value)}.")
+    return tuple(sorted({check_text(relation, "An excluded relation") for relation in value}))
+
+
+def _check_policy(value: object, what: str) -> object:
+    return value if callable(value) else check_choice(value, f"{what}, unless it is a function,", POLICIES)
+
+
+def _check_generalize(value: object, what: str) -> object:
+    if value is not None and not callable(value):
+        raise InputError(f"{what} must be a function from head to head, or None, not {show(value)}.")
+    return value
+
+
+_CHECKS: dict[str, Callable[[Any, str], Any]] = {
+    "clock": lambda value, what: check_choice(value, what, ("steps", "wall", None)),
+    "episodic_capacity": check_count,
+    "semantic_capacity": check_count,
+    "decay": lambda value, what: check_real(value, what, "above 0 and at most 1", lambda x: 0 < x <= 1),
+    "strength_floor": lambda value, what: check_real(value, what, "of 0 or more", lambda x: x >= 0),
+    "timeline": check_flag,
+    "timeline_capacity": check_count,
+    "exclude": _check_exclude,
+    "policy": _check_policy,
+    "generalize": _check_generalize,
+}
+
+
+def check_settings(given: Mapping[str, object]) -> dict[str, Any]:
+    """The given settings, each in its one normal form."""
+    for name in given.keys() - _CHECKS.keys():
+        known = difflib.get_close_matches(name, _CHECKS) or _CHECKS
+        raise InputError(f"There is no setting {show(name)}. Try {', '.join(known)}.")
+    return {name: _CHECKS[name](value, name) for name, value in given.items()}

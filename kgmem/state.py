@@ -1,0 +1,34 @@
+"""What is kept about an agent besides its memories: its settings and where its clock stands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from kgmem.clock import clock_of
+from kgmem.settings import StoredSettings, check_settings
+
+
+class AgentState(NamedTuple):
+    """Times are ticks."""
+
+    settings: StoredSettings = StoredSettings()
+    now: int | None = None
+    origin: int | None = None
+    """The first time written. Undated strengths decay from here, and ranks are measured from here."""
+    observed_at: int | None = None
+    """The time of the observation in short-term memory."""
+
+    def to_plain(self) -> dict[str, Any]:
+        return {**self._asdict(), "settings": self.settings.stored()}
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> AgentState:
+        settings = StoredSettings(**check_settings(plain["settings"]))
+        return cls(settings, plain["now"], plain["origin"], plain["observed_at"])
+
+    def started(self, tick: int, time: object) -> AgentState:
+        """The state after the first dated write, whose `time` picks the clock."""
+        settings = replace(self.settings, clock=self.settings.clock or clock_of(time))
+        return AgentState(settings, tick, tick, None)

@@ -1,0 +1,297 @@
+"""Terms as users write them, and the codes under which stores keep them.
+
+Python holds 1, 1.0 and True equal, and each database has its own ideas. So below the public interface
+every term is a string, its code, and two terms are the same if their codes are. A name is its own code.
+Any other term, and a name that starts with MARK, is MARK, a letter for its type, and its text.
+Codes are stored, so they never change.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import reprlib
+import sys
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeAlias
+
+from kgmem import limits
+from kgmem.errors import InputError
+
+XSD = "http://www.w3.org/2001/XMLSchema#"
+_LANGUAGE_TYPES = tuple(
+    f"http://www.w3.org/1999/02/22-rdf-syntax-ns#{name}" for name in ("langString", "dirLangString")
+)
+
+MARK = "\x1f"
+BLANK_PREFIX = MARK + "_"
+_ESCAPED_NAME = MARK + "s"
+
+
+def show(value: object) -> str:
+    """A short form of any value, for an error message."""
+    try:
+        return _SHORT.repr(value)
+    except ValueError:  # Python refuses to print integers of thousands of digits
+        return f"a huge {type(value).__name__}"
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
+
+
+def check_text(text: object, what: str, *, may_be_empty: bool = False) -> str:
+    """The text as a plain `str`, if every store can hold it."""
+    if not isinstance(text, str):
+        raise InputError(f"{what} must be a str, not {show(text)}.")
+    if not text and not may_be_empty:
+        raise InputError(f"{what} is empty. Give it at least one character.")
+    if len(text) > limits.TEXT_LENGTH:
+        raise InputError(
+            f"{what} has {len(text):,} characters, and the limit is {limits.TEXT_LENGTH:,}. "
+            "Keep long text elsewhere and remember a name for it."
+        )
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{what}, {show(text)}, is not valid Unicode: it holds a lone surrogate. "
+                "Decode its source with the right encoding."
+            ) from None
+    return text if type(text) is str else str.__str__(text)
+
+
+@dataclass(frozen=True, slots=True)
+class Blank:
+    """An anonymous node. In a cue it is a variable that stands only for an anonymous node."""
+
+    label: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", check_text(self.label, "A blank's label"))
+
+    def __repr__(self) -> str:
+        return f"Blank({self.label!r})"
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    """A variable in a cue, which stands for any term."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", check_text(self.name, "A variable's name"))
+
+    def __repr__(self) -> str:
+        return f"Var({self.name!r})"
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    """An RDF literal. As in RDF, a language is lower case, and no datatype means `xsd:string`."""
+
+    text: str
+    datatype: str | None = None
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        text = check_text(self.text, "A literal's text", may_be_empty=True)
+        datatype = None if self.datatype is None else check_text(self.datatype, "A literal's datatype")
+        language = None if self.language is None else check_text(self.language, "A language").lower()
+        if datatype in (_LANGUAGE_TYPES if language else (XSD + "string",)):
+            datatype = None
+        if datatype or language:
+            _check_annotation(datatype, language)
+        for field, value in (("text", text), ("datatype", datatype), ("language", language)):
+            object.__setattr__(self, field, value)
+
+
+def _check_annotation(datatype: str | None, language: str | None) -> None:
+    """Refuse now what could never be exported."""
+    import pyoxigraph
+
+    if datatype and language:
+        raise InputError("A literal has a datatype or a language, not both. Leave one out.")
+    if datatype in _LANGUAGE_TYPES:
+        raise InputError(f"The datatype {datatype} needs a language. Pass language= in its place.")
+    try:
+        if datatype:
+            pyoxigraph.NamedNode(datatype)
+        elif language:
+            directed = language.endswith(("--ltr", "--rtl"))
+            pyoxigraph.Literal("", language=language[:-5] if directed else language)
+    except ValueError:
+        wanted = f"an absolute IRI, such as {XSD}date" if datatype else "a language tag, such as 'en-gb'"
+        raise InputError(f"A literal's {show(datatype or language)} must be {wanted}.") from None
+
+
+Head: TypeAlias = str | Blank
+Scalar: TypeAlias = str | int | float | bool
+Term: TypeAlias = str | Blank | int | float | bool | Literal
+Triple: TypeAlias = tuple[Head, str, Term]
+CodedTriple: TypeAlias = tuple[str, str, str]
+
+known_names: dict[Any, str] = {}
+"""Names that passed their checks and are their own codes. A hit skips the checks, and shares one string."""
+
+
+def from_numpy(value: Any) -> Any:
+    """Python's own value for a NumPy scalar; any other value as it is."""
+    numpy = sys.modules.get("numpy")
+    if numpy is None or isinstance(value, numpy.timedelta64):
+        return value
+    if isinstance(value, numpy.floating):
+        return float(value)
+    return value.item() if isinstance(value, (numpy.integer, numpy.bool_)) else value
+
+
+def check_number(value: Any, what: str) -> int | float | bool | None:
+    """The value as a plain number that every store can hold, or None if it is not a number."""
+    if type(value) not in (int, float):
+        value = from_numpy(value)
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        if not limits.INT_MIN <= value <= limits.INT_MAX:
+            raise InputError(f"{what}, {show(value)}, does not fit in 64 bits. Use a smaller number, or text.")
+        return int(value)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise InputError(f"{what} is {value}, which cannot be compared or stored. Use a finite number.")
+        return float(value) + 0.0  # -0.0 equals 0.0, so it is the same term
+    return None
+
+
+def number_to_literal(value: int | float | bool) -> tuple[str, str]:
+    """The canonical text of a number in RDF, and its datatype."""
+    if isinstance(value, bool):
+        return "true" if value else "false", XSD + "boolean"
+    return repr(value), XSD + ("integer" if isinstance(value, int) else "double")
+
+
+def _canonical_number(literal: Literal) -> int | float | bool | None:
+    read = {XSD + "boolean": "true".__eq__, XSD + "integer": int, XSD + "double": float}
+    try:
+        number = check_number(read[literal.datatype or ""](literal.text), "")  # type: ignore[operator]
+    except (KeyError, ValueError):
+        return None
+    return number if number is not None and number_to_literal(number)[0] == literal.text else None
+
+
+def encode_name(name: object, what: str = "A name") -> str:
+    text = check_text(name, what)
+    if text[0] == MARK:
+        return _ESCAPED_NAME + text
+    if len(text) > 200:
+        return text
+    if len(known_names) >= 65_536:
+        known_names.clear()
+    return known_names.setdefault(text, text)
+
+
+def encode_head(head: object) -> str:
+    if isinstance(head, str):
+        return known_names.get(head) or encode_name(head, "A head")
+    if isinstance(head, Blank):
+        return BLANK_PREFIX + head.label
+    raise InputError(f"A head must be a str or a Blank, not {show(head)}.{_hint(head)}")
+
+
+def encode_relation(relation: object) -> str:
+    return (isinstance(relation, str) and known_names.get(relation)) or encode_name(relation, "A relation")
+
+
+def encode_term(term: object) -> str:
+    """The code of anything that may be a tail."""
+    if isinstance(term, str):
+        return known_names.get(term) or encode_name(term, "A tail")
+    if isinstance(term, Blank):
+        return BLANK_PREFIX + term.label
+    if isinstance(term, Literal):
+        number = _canonical_number(term)
+        if number is None:
+            return f"{MARK}l{json.dumps([term.text, term.datatype, term.language], ensure_ascii=False)}"
+    elif (number := check_number(term, "A tail")) is None:
+        raise InputError(
+            f"A tail must be a str, Blank, int, float, bool or Literal, not {show(term)}.{_hint(term)}"
+        )
+    return f"{MARK}{'b' if type(number) is bool else 'i' if type(number) is int else 'f'}{number!r}"
+
+
+def _hint(value: object) -> str:
+    return " A Var belongs only in a cue." if isinstance(value, Var) else " Convert it, with str() if need be."
+
+
+def split_triple(triple: Any) -> tuple[Any, Any, Any]:
+    """The three parts of a triple, each still unchecked."""
+    if not isinstance(triple, (str, bytes, Mapping, Set)):
+        try:
+            head, relation, tail = triple
+        except (TypeError, ValueError):
+            pass
+        else:
+            return head, relation, tail
+    raise InputError(
+        f"A triple is (head, relation, tail), such as ('mug', 'at', 'sink'), not {show(triple)}. "
+        "Where several are wanted, put even a single one in a list."
+    )
+
+
+def encode_triple(triple: Any) -> CodedTriple:
+    head, relation, tail = triple if type(triple) is tuple and len(triple) == 3 else split_triple(triple)
+    try:
+        known = known_names.get
+        return (
+            known(head) or encode_head(head),
+            known(relation) or encode_relation(relation),
+            known(tail) or encode_term(tail),
+        )
+    except TypeError:  # an unhashable part, which its own check will name
+        return encode_head(head), encode_relation(relation), encode_term(tail)
+
+
+def encode_triples(triples: Any) -> list[CodedTriple]:
+    """The distinct triples, in order."""
+    if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
+        raise InputError(f"Give a list of triples, such as [('mug', 'at', 'sink')], not {show(triples)}.")
+    coded = list(map(encode_triple, islice(triples, limits.OBSERVATION_TRIPLES + 1)))
+    if len(coded) > limits.OBSERVATION_TRIPLES:
+        raise InputError(
+            f"One call takes at most {limits.OBSERVATION_TRIPLES:,} triples. Split them over several calls."
+        )
+    return list(dict.fromkeys(coded))
+
+
+def is_name(code: str) -> bool:
+    return code[0] != MARK or code.startswith(_ESCAPED_NAME)
+
+
+def decode_name(code: str) -> str:
+    return code if code[0] != MARK else code[2:]
+
+
+def decode_head(code: str) -> Head:
+    return Blank(code[2:]) if code.startswith(BLANK_PREFIX) else decode_name(code)
+
+
+def decode_term(code: str) -> Term:
+    if code[0] != MARK:
+        return code
+    match code[1]:
+        case "i":
+            return int(code[2:])
+        case "f":
+            return float(code[2:])
+        case "b":
+            return code[2:] == "True"
+        case "l":
+            return Literal(*json.loads(code[2:]))
+    return decode_head(code)
+
+
+def decode_triple(triple: CodedTriple) -> Triple:
+    return decode_head(triple[0]), decode_name(triple[1]), decode_term(triple[2])
