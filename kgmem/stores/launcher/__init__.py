@@ -40,7 +40,7 @@ class Server:
 
 
 def start(root: Path | None = None, *, report: Callable[[str], None] = _log.info) -> Server:
-    """Start the server under `root` (default: `KGMEM_HOME`), or find it running. Returns once a query works."""
+    """Start the server under `root` (default: `KGMEM_HOME`), or find it. Returns once a query works."""
     home = Home(root)
     home.create()
     with FileLock(home.lock_file):
@@ -116,8 +116,8 @@ def _ready_engine(home: Home, report: Callable[[str], None]) -> Engine:
                 failure = failure or error
     raise failure or StoreError(
         "A local Neo4j needs a running Docker engine, or Java 17 or later with Maven. Install one: "
-        "`sudo apt-get install default-jre-headless maven` on Debian or Ubuntu, `brew install maven` on macOS, "
-        "or Docker from https://docs.docker.com/get-docker/."
+        "`sudo apt-get install default-jre-headless maven` on Debian or Ubuntu, "
+        "`brew install maven` on macOS, or Docker from https://docs.docker.com/get-docker/."
     )
 
 

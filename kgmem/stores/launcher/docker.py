@@ -99,7 +99,7 @@ class DockerEngine:
 
 
 def _as_this_user() -> list[str]:
-    """Keeps the data the user's own. A rootless engine numbers users differently, so there the image decides."""
+    """Keeps the data the user's own. A rootless engine renumbers users, so there the image decides."""
     if sys.platform == "win32" or "rootless" in _docker("info", "--format", "{{.SecurityOptions}}").stdout:
         return []
     return ["--user", f"{os.getuid()}:{os.getgid()}"]

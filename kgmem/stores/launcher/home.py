@@ -82,7 +82,8 @@ class Home:
             return None
         except (ValueError, TypeError, KeyError) as error:
             raise StoreError(
-                f"{self._record_file} is damaged. Stop the server if it runs and delete that file; it holds no data."
+                f"{self._record_file} is damaged. Stop the server if it runs and delete that file; "
+                "it holds no data."
             ) from error
 
     def write_record(self, record: Record) -> None:
