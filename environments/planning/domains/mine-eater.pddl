@@ -1,0 +1,15 @@
+; An eater clears a field of food, and cannot enter a mined cell until it has defused it from next door.
+; The paper gives this domain's name only, so the rules are this project's.
+(define (domain mine-eater)
+  (:requirements :strips :typing :negative-preconditions)
+  (:types cell)
+  (:predicates (eater-in ?c - cell) (next-to ?a ?b - cell) (food ?c - cell) (mined ?c - cell))
+  (:action move :parameters (?from ?to - cell)
+    :precondition (and (eater-in ?from) (next-to ?from ?to) (not (mined ?to)))
+    :effect (and (eater-in ?to) (not (eater-in ?from))))
+  (:action eat :parameters (?c - cell)
+    :precondition (and (eater-in ?c) (food ?c))
+    :effect (not (food ?c)))
+  (:action defuse :parameters (?here ?there - cell)
+    :precondition (and (eater-in ?here) (next-to ?here ?there) (mined ?there))
+    :effect (not (mined ?there))))

@@ -1,0 +1,16 @@
+; The competition's disguised haulage problem, in plain words: a vehicle has limited room,
+; and each trip burns a unit of the fuel that is stocked where it starts.
+(define (domain mystery)
+  (:requirements :strips :typing)
+  (:types vehicle cargo - movable place amount)
+  (:predicates (at ?m - movable ?p - place) (in ?c - cargo ?v - vehicle) (road ?a ?b - place)
+               (fuel ?p - place ?n - amount) (room ?v - vehicle ?n - amount) (one-less ?less ?more - amount))
+  (:action drive :parameters (?v - vehicle ?from ?to - place ?less ?more - amount)
+    :precondition (and (at ?v ?from) (road ?from ?to) (fuel ?from ?more) (one-less ?less ?more))
+    :effect (and (at ?v ?to) (fuel ?from ?less) (not (at ?v ?from)) (not (fuel ?from ?more))))
+  (:action load :parameters (?c - cargo ?v - vehicle ?p - place ?less ?more - amount)
+    :precondition (and (at ?c ?p) (at ?v ?p) (room ?v ?more) (one-less ?less ?more))
+    :effect (and (in ?c ?v) (room ?v ?less) (not (at ?c ?p)) (not (room ?v ?more))))
+  (:action unload :parameters (?c - cargo ?v - vehicle ?p - place ?less ?more - amount)
+    :precondition (and (in ?c ?v) (at ?v ?p) (room ?v ?less) (one-less ?less ?more))
+    :effect (and (at ?c ?p) (room ?v ?more) (not (in ?c ?v)) (not (room ?v ?less)))))

@@ -1,0 +1,171 @@
+"""Reads STRIPS with the `pddl` library, checks what it leaves unchecked, and refuses richer PDDL."""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lark import UnexpectedInput
+from pddl.logic.base import And, Not, Or
+from pddl.logic.predicates import EqualTo, Predicate
+from pddl.logic.terms import Variable
+from pddl.parser.domain import DomainParser
+from pddl.parser.problem import ProblemParser
+
+from kgmem.errors import InputError
+
+Atom = tuple[str, ...]
+"""A predicate, or "=", and its arguments. Variables start with "?"."""
+
+SUPPORTED = "Planning-v0 reads STRIPS, with types, constants, equality and negative conditions"
+_ASSUMED = ":strips :typing :equality :negative-preconditions"
+_BEYOND_STRIPS = re.compile(
+    r"\(\s*(:functions|:derived|:durative-action|:constraints|:metric|:process|:event|:axiom"
+    r"|or|imply|exists|forall|when|oneof|probabilistic)\s*[(\s]"
+)
+
+
+class Literals(NamedTuple):
+    positive: list[Atom]
+    negative: list[Atom]
+
+
+class Schema(NamedTuple):
+    name: str
+    parameters: dict[str, list[str]]
+    """The objects that each variable may stand for."""
+    precondition: Literals
+    effect: Literals
+
+
+class Strips(NamedTuple):
+    types: dict[str, str | None]
+    """Each object's declared type."""
+    schemas: list[Schema]
+    init: list[Atom]
+    goal: Literals
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        try:
+            raw = path.expanduser().read_bytes()
+        except OSError as error:
+            raise InputError(
+                f"Cannot read the PDDL file {path}: {error.strerror}. Check the path."
+            ) from error
+        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        # PDDL is ASCII outside its comments, so a comment in another encoding does no harm.
+        text = raw.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+        return cls(str(path), re.sub(r"\r\n?", "\n", text))
+
+
+def read(domain_source: Source, problem_source: Source) -> Strips:
+    domain = _parse(domain_source, "domain")
+    problem = _parse(problem_source, "problem")
+    if problem.domain_name != domain.name:
+        raise InputError(
+            f"{problem_source.name} is a problem for the domain '{problem.domain_name}', "
+            f"not '{domain.name}'. Pass the domain that it names."
+        )
+    types = {str(item.name): item.type_tag and str(item.type_tag) for item in domain.constants}
+    types |= {str(item.name): item.type_tag and str(item.type_tag) for item in problem.objects}
+    types = dict(sorted(types.items()))
+    members = _members(types, domain.types, problem_source)
+    arities = {str(predicate.name): predicate.arity for predicate in domain.predicates}
+
+    schemas = []
+    for action in sorted(domain.actions, key=lambda action: str(action.name)):
+        parameters = {
+            f"?{variable.name}": sorted(
+                {n for tag in variable.type_tags or ["object"] for n in members[str(tag)]}
+            )
+            for variable in action.parameters
+        }
+        where, known = f"{domain_source.name}, action {action.name}", {*types, *parameters}
+        precondition = _literals(action.precondition, arities | {"=": 2}, known, where)
+        schemas.append(
+            Schema(
+                str(action.name), parameters, precondition, _literals(action.effect, arities, known, where)
+            )
+        )
+    init = _literals(And(*problem.init), arities, set(types), f"{problem_source.name}, :init")
+    goal = _literals(problem.goal, arities, set(types), f"{problem_source.name}, :goal")
+    return Strips(types, schemas, sorted(init.positive), goal)
+
+
+def _parse(source: Source, kind: str) -> Any:
+    # PDDL ignores letter case, but the library wants keywords in lower case.
+    text = re.sub(r";.*", "", source.text.lower())
+    if found := _BEYOND_STRIPS.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(f"{source.name}, line {line}, uses '{found[1]}'. {SUPPORTED}: rewrite it in those.")
+    # Published files often declare too little or too much, so what counts is what they use.
+    text = re.sub(r"\(\s*:requirements[^()]*\)", lambda found: "\n" * found[0].count("\n"), text)
+    if kind == "domain":
+        text = re.sub(r"\(\s*domain\s[^()]*\)", rf"\g<0> (:requirements {_ASSUMED})", text, count=1)
+        # The library fails on an action that leaves out its precondition, which PDDL allows.
+        text = re.sub(
+            r"(:parameters\s*\((?:[^()]|\([^()]*\))*\))(?=\s*:effect)", r"\1 :precondition ()", text
+        )
+    traceback_limit = getattr(sys, "tracebacklimit", None)
+    try:
+        return (DomainParser() if kind == "domain" else ProblemParser())(text)
+    except UnexpectedInput as error:
+        place = f"line {error.line} has {error.get_context(text, 30).splitlines()[0].strip()!r}"
+        raise InputError(f"{source.name} is not a PDDL {kind}: {place}. {SUPPORTED}.") from error
+    except Exception as error:  # the library also refuses with AssertionError, TypeError and ValueError
+        raise InputError(f"{source.name} is not a valid PDDL {kind}: {error}. {SUPPORTED}.") from error
+    finally:  # after an error the library leaves the whole program without tracebacks
+        sys.tracebacklimit = traceback_limit
+        if traceback_limit is None:
+            del sys.tracebacklimit
+
+
+def _members(types: dict[str, str | None], hierarchy: Any, source: Source) -> dict[str, list[str]]:
+    """The objects of each type, with those of its subtypes."""
+    parents = {str(kind): parent and str(parent) for kind, parent in hierarchy.items()}
+    members: dict[str, list[str]] = {kind: [] for kind in (*parents, *filter(None, parents.values()))}
+    members["object"] = list(types)
+    for name, kind in types.items():
+        while kind and kind != "object":
+            if kind not in members:
+                raise InputError(f"{source.name} gives {name} the type '{kind}'. Declare that in :types.")
+            members[kind].append(name)
+            kind = parents.get(kind)
+    return members
+
+
+def _conjuncts(formula: Any) -> Iterator[Any]:
+    if isinstance(formula, And) or (isinstance(formula, Or) and not formula.operands):  # "()" is read as Or()
+        for operand in formula.operands:
+            yield from _conjuncts(operand)
+    elif formula is not None:
+        yield formula
+
+
+def _literals(formula: Any, arities: dict[str, int], known: set[str], where: str) -> Literals:
+    literals = Literals([], [])
+    for literal in _conjuncts(formula):
+        inner = literal.argument if isinstance(literal, Not) else literal
+        if isinstance(inner, Predicate):
+            name, terms = str(inner.name), inner.terms
+        elif isinstance(inner, EqualTo):
+            name, terms = "=", (inner.left, inner.right)
+        else:
+            raise InputError(f"{where}: {literal} is beyond STRIPS. {SUPPORTED}: rewrite it in those.")
+        arguments = [f"?{term.name}" if isinstance(term, Variable) else str(term.name) for term in terms]
+        if arities.get(name) != len(arguments):
+            raise InputError(
+                f"{where}: {inner} fits no predicate. Check its name and its number of arguments."
+            )
+        if unknown := [argument for argument in arguments if argument not in known]:
+            raise InputError(f"{where}: {inner} uses {unknown[0]}. Declare that as an object or a parameter.")
+        (literals.positive if inner is literal else literals.negative).append((name, *arguments))
+    return literals
