@@ -1,0 +1,169 @@
+"""The rules of writing episodes: differences, `exclude` and `timeline_capacity`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from kgmem.errors import InputError
+from kgmem.terms import CodedTriple, decode_triple, encode_relation, show
+from kgmem.timeline.blanks import is_blank
+
+if TYPE_CHECKING:
+    from kgmem.settings import StoredSettings
+    from kgmem.snapshot import Change
+    from kgmem.stores.protocol import Store
+
+
+def record_episode(store: Store, triples: list[CodedTriple], tick: int) -> None:
+    """Store an episode, given whole and without repeats. At the last episode's tick, add to that one."""
+    timeline, settings = store.timeline, store.state.settings
+    if settings.timeline_capacity == 0:
+        return
+    present, withheld, adding = timeline.present(), timeline.withheld(), tick == timeline.last_tick()
+    hidden: list[CodedTriple] = []
+    if settings.exclude or withheld:
+        whole = dict.fromkeys([*present, *withheld, *triples]) if adding else triples
+        triples, hidden = _split(whole, _excluded(settings))
+        adding = False
+    added = [triple for triple in triples if triple not in present]
+    removed = []
+    if not adding and len(triples) - len(added) != len(present):
+        wanted = set(triples)
+        removed = [triple for triple in present if triple not in wanted]
+    timeline.write(tick, added, removed)
+    if hidden != list(withheld):
+        timeline.withhold(hidden)
+    _evict(store)
+
+
+def update_episode(
+    store: Store, added: Collection[CodedTriple], removed: Collection[CodedTriple], tick: int
+) -> None:
+    """Store an episode given as changes without repeats. A triple in both lists is removed, then added."""
+    timeline, settings = store.timeline, store.state.settings
+    if settings.timeline_capacity == 0:
+        return
+    if settings.exclude or timeline.withheld():
+        excluded = _excluded(settings)
+        if timeline.withheld() or any(r in excluded and is_blank(tail) for _, r, tail in added):
+            return _update_hidden(store, added, removed, tick)
+        added = [triple for triple in added if triple[1] not in excluded]
+        removed = [triple for triple in removed if triple[1] not in excluded]
+    present = timeline.present()
+    for triple in removed:
+        if triple not in present:
+            raise _absent(triple)
+    if not present.isdisjoint(added):
+        kept = set(added)
+        added = [triple for triple in added if triple not in present]
+        removed = [triple for triple in removed if triple not in kept]
+    timeline.write(tick, added, removed)
+    if settings.timeline_capacity is not None:
+        _evict(store)
+
+
+def _update_hidden(
+    store: Store, added: Collection[CodedTriple], removed: Collection[CodedTriple], tick: int
+) -> None:
+    """A change may hide or reveal a blank and all below it, so work out the whole episode."""
+    timeline, excluded = store.timeline, _excluded(store.state.settings)
+    present, withheld = timeline.present(), timeline.withheld()
+    whole = dict.fromkeys([*present, *withheld])
+    for triple in removed:
+        if triple in whole:
+            del whole[triple]
+        elif triple[1] not in excluded:
+            raise _absent(triple)
+    whole.update(dict.fromkeys(added))
+    shown, hidden = _split(whole, excluded)
+    wanted = set(shown)
+    timeline.write(tick, [t for t in shown if t not in present], [t for t in present if t not in wanted])
+    if hidden != list(withheld):
+        timeline.withhold(hidden)
+    _evict(store)
+
+
+def _absent(triple: CodedTriple) -> InputError:
+    return InputError(
+        f"Cannot remove {show(decode_triple(triple))}: the last episode does not hold it. Remove only what "
+        "was added, with the same labels for blanks, or pass the whole episode to record()."
+    )
+
+
+def _excluded(settings: StoredSettings) -> set[str]:
+    return set(map(encode_relation, settings.exclude))
+
+
+def _split(
+    triples: Collection[CodedTriple], excluded: set[str]
+) -> tuple[list[CodedTriple], list[CodedTriple]]:
+    """The triples that an episode keeps, and those left out that bear on which blanks are hidden."""
+    doubtful = {tail for _, relation, tail in triples if relation in excluded and is_blank(tail)}
+    if not doubtful:
+        return [triple for triple in triples if triple[1] not in excluded], []
+    children: dict[str, list[str]] = {}
+    for head, relation, tail in triples:
+        if relation not in excluded and is_blank(tail):
+            children.setdefault(head, []).append(tail)
+    doubtful = _below(doubtful, children)
+    hidden = doubtful - _below(children.keys() - doubtful, children)
+    return (
+        [triple for triple in triples if triple[1] not in excluded and triple[0] not in hidden],
+        [t for t in triples if (is_blank(t[2]) if t[1] in excluded else t[0] in hidden)],
+    )
+
+
+def _below(roots: set[str], children: dict[str, list[str]]) -> set[str]:
+    reached, queue = set(roots), list(roots)
+    for node in queue:
+        for child in children.get(node, ()):
+            if child not in reached:
+                reached.add(child)
+                queue.append(child)
+    return reached
+
+
+def _evict(store: Store) -> None:
+    capacity = store.state.settings.timeline_capacity
+    if capacity is not None and len(store.timeline) > capacity:
+        if capacity:
+            store.timeline.keep_last(capacity)
+        else:
+            store.timeline.clear()
+
+
+def reconfigure(store: Store, old: StoredSettings) -> None:
+    """Apply new settings: a lower capacity at once, and `exclude` from the next episode on."""
+    _evict(store)
+    timeline, settings = store.timeline, store.state.settings
+    if settings.exclude != old.exclude:
+        # Withholding them sends the next update the long way round, which drops them.
+        excluded = _excluded(settings)
+        if leaving := [triple for triple in timeline.present() if triple[1] in excluded]:
+            timeline.withhold(list(dict.fromkeys([*timeline.withheld(), *leaving])))
+
+
+def checked_changes(changes: Iterable[Change]) -> Iterator[Change]:
+    """The changes as `TimelineStore.write` takes them, if each follows from the episode before it."""
+    present: set[CodedTriple] = set()
+    last = None
+    for number, change in enumerate(changes, 1):
+        tick, added, removed = change
+        fault = None
+        size = len(present) + len(added) - len(removed)
+        if last is not None and tick <= last:
+            fault = "is not later than the one before"
+        elif not present.issuperset(removed):
+            fault = "removes a triple that the one before lacks"
+        elif not present.isdisjoint(added):
+            fault = "adds a triple that the one before holds"
+        else:
+            present.difference_update(removed)
+            present.update(added)
+            if len(present) != size:
+                fault = "lists a triple twice"
+        if fault:
+            raise InputError(f"Episode {number:,} of the timeline {fault}. Export the memory again.")
+        last = tick
+        yield change
