@@ -41,8 +41,16 @@ def to_tick(time: object, clock: Clock | None, what: str = "time") -> int:
         return _wall_tick(time, what)
     step = check_number(time, what)
     if clock == "wall" or type(step) is not int:
-        wanted = {"wall": "a date, or a datetime with a zone", "steps": "an int", None: "an int or a datetime"}
-        reason = {"wall": "This agent has a wall clock, so ", "steps": "This agent counts steps, so ", None: ""}
+        wanted = {
+            "wall": "a date, or a datetime with a zone",
+            "steps": "an int",
+            None: "an int or a datetime",
+        }
+        reason = {
+            "wall": "This agent has a wall clock, so ",
+            "steps": "This agent counts steps, so ",
+            None: "",
+        }
         raise InputError(f"{reason[clock]}{what} must be {wanted[clock]}, not {show(time)}.")
     return step
 
@@ -59,6 +67,10 @@ def _wall_tick(time: date, what: str) -> int:
     if tick not in _WALL_TICKS:
         raise InputError(f"{what} is {time.isoformat()}, outside the years 1 to 9999 in UTC. Give another.")
     return tick
+
+
+def fits_clock(tick: int, state: AgentState) -> bool:
+    return tick in _WALL_TICKS if state.settings.clock == "wall" else limits.INT_MIN <= tick <= limits.INT_MAX
 
 
 def from_tick(tick: int, clock: Clock | None) -> Time:

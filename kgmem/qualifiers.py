@@ -37,7 +37,9 @@ def pair_needle(name: object, value: object) -> str:
             f"The qualifier {name!r} is kgmem's own. Pass time= or strength=, or choose another name."
         )
     what = f"The qualifier {show(name)}"
-    plain = check_text(value, what, may_be_empty=True) if isinstance(value, str) else check_number(value, what)
+    plain = (
+        check_text(value, what, may_be_empty=True) if isinstance(value, str) else check_number(value, what)
+    )
     if plain is None:
         raise InputError(f"{what} must be a str, int, float or bool, not {show(value)}. Convert it.")
     return f"\n{_to_json(name)}{value_needle(plain)}"

@@ -153,7 +153,9 @@ class Session:
             return StoreError("The memory is closed. Open it again with kgmem.open().")
         if self._broken_by:
             cause = str(self._broken_by) or type(self._broken_by).__name__
-            return StoreError(f"Nothing of this batch is kept, so run it again. A write in it failed: {cause}")
+            return StoreError(
+                f"Nothing of this batch is kept, so run it again. A write in it failed: {cause}"
+            )
         if self.readonly:
             return StoreError("The memory is read-only. Open it without readonly=True to write.")
         return InputError("The memory cannot be written in the middle of a read. Write after the read ends.")

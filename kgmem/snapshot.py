@@ -31,3 +31,5 @@ class Snapshot:
     """The timeline, oldest first. The last episode's blanks have the labels that the user gave them."""
     size: int
     """Records and episodes together, for a progress bar."""
+    withheld: Sequence[CodedTriple] = ()
+    """Triples of the last episode that `exclude` kept out of it, and that `update` still has to know."""

@@ -11,6 +11,7 @@ from math import log
 
 from kgmem.clock import TICKS_PER_DAY
 from kgmem.state import AgentState
+from kgmem.stores.protocol import Record
 
 RESTING = -1e100
 """Every resting rank is below this, and every decaying rank above."""
@@ -34,6 +35,17 @@ def strength_now(state: AgentState, strength: float, since: int | None) -> float
         return strength
     decayed: float = strength * settings.decay ** _periods(state, since, state.now)
     return max(decayed, settings.strength_floor)
+
+
+def reinforced(
+    state: AgentState, old: Record | None, amount: float, tick: int | None
+) -> tuple[float, int | None]:
+    """The `strength` and `since` of a record after a write at a tick, which is not after now."""
+    if old is None or old.strength is None:
+        return amount, tick
+    if state.settings.decay == 1.0:
+        return old.strength + amount, state.now
+    return strength_now(state, old.strength, old.since) + strength_now(state, amount, tick), state.now
 
 
 def _decaying_rank(state: AgentState, strength: float, since: int | None) -> float:

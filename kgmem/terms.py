@@ -13,7 +13,7 @@ import math
 import reprlib
 import sys
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -69,12 +69,17 @@ class Blank:
     """An anonymous node. In a cue it is a variable that stands only for an anonymous node."""
 
     label: str
+    _code: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", check_text(self.label, "A blank's label"))
+        object.__setattr__(self, "_code", BLANK_PREFIX + self.label)
 
     def __repr__(self) -> str:
         return f"Blank({self.label!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Blank, (self.label,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +111,8 @@ class Literal:
             datatype = None
         if datatype or language:
             _check_annotation(datatype, language)
-        for field, value in (("text", text), ("datatype", datatype), ("language", language)):
-            object.__setattr__(self, field, value)
+        for name, value in (("text", text), ("datatype", datatype), ("language", language)):
+            object.__setattr__(self, name, value)
 
 
 def _check_annotation(datatype: str | None, language: str | None) -> None:
@@ -157,7 +162,9 @@ def check_number(value: Any, what: str) -> int | float | bool | None:
         return value
     if isinstance(value, int):
         if not limits.INT_MIN <= value <= limits.INT_MAX:
-            raise InputError(f"{what}, {show(value)}, does not fit in 64 bits. Use a smaller number, or text.")
+            raise InputError(
+                f"{what}, {show(value)}, does not fit in 64 bits. Use a smaller number, or text."
+            )
         return int(value)
     if isinstance(value, float):
         if not math.isfinite(value):
@@ -197,7 +204,7 @@ def encode_head(head: object) -> str:
     if isinstance(head, str):
         return known_names.get(head) or encode_name(head, "A head")
     if isinstance(head, Blank):
-        return BLANK_PREFIX + head.label
+        return head._code
     raise InputError(f"A head must be a str or a Blank, not {show(head)}.{_hint(head)}")
 
 
@@ -210,7 +217,7 @@ def encode_term(term: object) -> str:
     if isinstance(term, str):
         return known_names.get(term) or encode_name(term, "A tail")
     if isinstance(term, Blank):
-        return BLANK_PREFIX + term.label
+        return term._code
     if isinstance(term, Literal):
         number = _canonical_number(term)
         if number is None:
@@ -223,7 +230,9 @@ def encode_term(term: object) -> str:
 
 
 def _hint(value: object) -> str:
-    return " A Var belongs only in a cue." if isinstance(value, Var) else " Convert it, with str() if need be."
+    return (
+        " A Var belongs only in a cue." if isinstance(value, Var) else " Convert it, with str() if need be."
+    )
 
 
 def split_triple(triple: Any) -> tuple[Any, Any, Any]:

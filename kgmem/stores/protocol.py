@@ -70,7 +70,7 @@ class Shelf(Protocol):
     def expect(self, keys: Iterable[Key], evictions: int) -> None:
         """Hear which keys are about to be read, so that a remote store can fetch them all at once."""
 
-    def get(self, key: Key) -> Record | None: ...
+    def get(self, key: Key, /) -> Record | None: ...
 
     def put(self, key: Key, old: Record | None, new: Record | None) -> None:
         """Add, replace or remove the record under a key, where `old` is what it holds."""
@@ -96,20 +96,17 @@ class Store(Protocol):
     state: AgentState
     serial: int
     """The greatest serial given out. The rules assign this and `state`, and `commit` keeps both."""
+    place: str
+    """Where it is, to end a sentence: "in process", "in robot.kgmem", "on bolt://host:7687"."""
+    durable: bool
+    remote: bool
+    """Whether each read is a round trip, so that `Shelf.expect` is worth calling."""
     registered: bool
     """Whether the agent has had a commit."""
-
-    @property
-    def short_term(self) -> Shelf: ...
-
-    @property
-    def episodic(self) -> Shelf: ...
-
-    @property
-    def semantic(self) -> Shelf: ...
-
-    @property
-    def timeline(self) -> TimelineStore: ...
+    short_term: Shelf
+    episodic: Shelf
+    semantic: Shelf
+    timeline: TimelineStore
 
     def recall(
         self, episodic: Pattern | None, semantic: Pattern | None, sieve: Sieve | None, limit: int | None
@@ -147,3 +144,7 @@ class Store(Protocol):
         """Describe any damage below the records."""
 
     def close(self) -> None: ...
+
+
+def shelves(store: Store) -> tuple[Shelf, Shelf, Shelf]:
+    return store.short_term, store.episodic, store.semantic

@@ -1,0 +1,3 @@
+// The names of the database's agents.
+MATCH (a:KgmemAgent)
+RETURN a.name AS name

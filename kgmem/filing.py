@@ -1,0 +1,163 @@
+"""The rules for putting facts into memory: sightings, reinforcement, pins and eviction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import inf
+
+from kgmem import strength
+from kgmem.errors import InputError
+from kgmem.session import Session
+from kgmem.settings import Generalize
+from kgmem.stores.protocol import Record, Shelf, Store, key_of
+from kgmem.terms import CodedTriple, decode_head, encode_head, show
+
+_new_record: Callable[..., Record] = tuple.__new__  # twice as quick as Record(...)
+
+
+def general_head(generalize: Generalize, head: str) -> str:
+    general = generalize(decode_head(head))
+    try:
+        return encode_head(general)
+    except InputError as error:
+        raise InputError(
+            f"generalize turned {show(decode_head(head))} into {show(general)}. {error}"
+        ) from None
+
+
+def general_form(generalize: Generalize | None, triple: CodedTriple) -> CodedTriple:
+    """The triple as semantic memory holds it."""
+    return triple if generalize is None else (general_head(generalize, triple[0]), triple[1], triple[2])
+
+
+def next_serial(store: Store) -> int:
+    store.serial += 1
+    return store.serial
+
+
+def victim(shelf: Shelf, capacity: int | None) -> Record | None:
+    """The record that must go before a new one can come in, if any."""
+    if not capacity or len(shelf) < capacity:
+        return None
+    record = shelf.first_unpinned()
+    if record is None:
+        raise InputError(
+            f"All {capacity:,} {shelf.kind} memories are pinned, so there is no room for another. Unpin one "
+            f"with remember(..., pinned=False), forget one, or configure({shelf.kind}_capacity=...) higher."
+        )
+    return record
+
+
+def remove(shelf: Shelf, record: Record) -> None:
+    shelf.put(key_of(shelf.kind, record), record, None)
+
+
+def repin(shelf: Shelf, record: Record | None, pinned: bool) -> None:
+    if record is not None and record.pinned != pinned:
+        shelf.put(key_of(shelf.kind, record), record, record._replace(pinned=pinned))
+
+
+def file_fact(
+    session: Session,
+    sighted: CodedTriple | None,
+    general: CodedTriple | None,
+    tick: int | None,
+    time: object,
+    qualifiers: str,
+    amount: float = 1.0,
+    pinned: bool | None = None,
+) -> None:
+    """File `sighted` in episodic memory and `general` in semantic memory. It refuses before it changes.
+
+    `time` is the tick as the user gave it. The tick is None only for a semantic write while `now` is None.
+    """
+    store = session.store
+    state = store.state
+    settings = state.settings
+    episodic, semantic = store.episodic, store.semantic
+    oldest = weakest = old = None
+    if sighted:
+        key = (*sighted, tick, qualifiers)
+        if held := episodic.get(key):
+            if pinned is not None:
+                repin(episodic, held, pinned)
+                repin(semantic, semantic.get(general) if general else None, pinned)
+            return
+        if settings.episodic_capacity:
+            oldest = victim(episodic, settings.episodic_capacity)
+    if general:
+        old = semantic.get(general)
+        if old is None:
+            if settings.semantic_capacity:
+                weakest = victim(semantic, settings.semantic_capacity)
+        elif (old.strength or 0.0) + amount == inf:
+            raise InputError(f"Adding {amount:g} makes this strength too large for a float. Add less.")
+
+    if tick is not None and (state.now is None or tick > state.now):
+        session.advance(tick, time)
+        state = store.state
+        if general and settings.strength_floor:  # time has brought records to the floor, and reordered them
+            old = semantic.get(general)
+            weakest = weakest and semantic.first_unpinned()
+
+    store.serial = serial = store.serial + 1
+    if sighted and settings.episodic_capacity != 0:
+        if oldest:
+            remove(episodic, oldest)
+        episodic.put(
+            key, None, _new_record(Record, (tick, serial, *sighted, qualifiers, bool(pinned), None, None))
+        )
+    if general and settings.semantic_capacity != 0:
+        if weakest:
+            remove(semantic, weakest)
+        total, since = strength.reinforced(state, old, amount, tick)
+        rank = strength.rank(state, total, since)
+        pinned = (old is not None and old.pinned) if pinned is None else pinned
+        new = _new_record(Record, (rank, serial, *general, qualifiers, pinned, total, since))
+        semantic.put(general, old, new)
+
+
+def file_at_least(
+    store: Store, triple: CodedTriple, amount: float, since: int | None, qualifiers: str, pinned: bool | None
+) -> None:
+    """Raise a semantic memory to a strength. Unlike adding, doing it again changes nothing."""
+    state, semantic = store.state, store.semantic
+    if state.settings.semantic_capacity == 0:
+        return
+    old = semantic.get(triple)
+    rank = strength.rank(state, amount, since)
+    if old is not None and rank <= old.position:
+        repin(semantic, old, old.pinned or bool(pinned))
+        return
+    if old is None and (weakest := victim(semantic, state.settings.semantic_capacity)):
+        remove(semantic, weakest)
+    pinned = bool(pinned) or (old is not None and old.pinned)
+    semantic.put(triple, old, Record(rank, next_serial(store), *triple, qualifiers, pinned, amount, since))
+
+
+def expect(store: Store, sightings: Sequence[tuple[object, ...]], generals: Sequence[CodedTriple]) -> None:
+    """Tell the store the keys that are about to be filed."""
+    settings = store.state.settings
+    for shelf, keys, capacity in (
+        (store.episodic, sightings, settings.episodic_capacity),
+        (store.semantic, generals, settings.semantic_capacity),
+    ):
+        if keys and capacity != 0:
+            shelf.expect(keys, len(keys) if capacity and len(shelf) + len(keys) > capacity else 0)
+
+
+def fill_short_term(store: Store, facts: Sequence[tuple[CodedTriple, str]], tick: int) -> list[Record]:
+    """Start the observation at a tick, or add to it. Each fact is a triple and its qualifiers."""
+    shelf = store.short_term
+    if store.state.observed_at != tick:
+        shelf.clear()
+        store.state = store.state._replace(observed_at=tick)
+    shelf.expect((triple for triple, _ in facts), 0)
+    records = []
+    for triple, qualifiers in facts:
+        record = old = shelf.get(triple)
+        if record is None or record.qualifiers != qualifiers:
+            record = Record(tick, next_serial(store), *triple, qualifiers, False)
+            shelf.put(triple, old, record)
+        records.append(record)
+    return records

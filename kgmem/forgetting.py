@@ -1,0 +1,56 @@
+"""Removing memories on request: forget, erase and clear."""
+
+from __future__ import annotations
+
+from kgmem.clock import to_tick
+from kgmem.filing import remove
+from kgmem.qualifiers import decode_qualifiers, encode_qualifiers, value_needle
+from kgmem.state import AgentState
+from kgmem.stores.protocol import ANY, Kind, Pattern, Shelf, Sieve, Store, key_of, shelves
+from kgmem.terms import Blank, Literal, Scalar, decode_term
+
+
+def _drop(shelf: Shelf, pattern: Pattern, sieve: Sieve | None = None) -> int:
+    records = shelf.find(pattern, sieve)
+    for record in records:
+        remove(shelf, record)
+    return len(records)
+
+
+def forget(store: Store, pattern: Pattern, kinds: tuple[Kind, ...], time: object) -> int:
+    if time is not None:
+        tick = to_tick(time, store.state.settings.clock)
+        return _drop(store.episodic, pattern, Sieve(tick, tick))
+    return sum(_drop(shelf, pattern) for shelf in shelves(store) if shelf.kind in kinds)
+
+
+def _erase_qualifier_value(shelf: Shelf, value: Scalar) -> None:
+    needle = value_needle(value)
+    changes = []
+    for old in shelf.find(ANY, Sieve(needles=(needle,))):
+        kept = {k: v for k, v in decode_qualifiers(old.qualifiers).items() if value_needle(v) != needle}
+        new = old._replace(qualifiers=encode_qualifiers(kept))
+        remove(shelf, old)
+        changes.append((key_of(shelf.kind, new), new))
+    shelf.expect((key for key, _ in changes), 0)
+    for key, new in changes:
+        twin = shelf.get(key)  # two sightings that only this value told apart are now one
+        shelf.put(key, twin, max(new, twin)._replace(pinned=new.pinned or twin.pinned) if twin else new)
+
+
+def erase(store: Store, code: str) -> int:
+    term = decode_term(code)
+    count = 0
+    for shelf in shelves(store):
+        count += _drop(shelf, (code, None, None)) + _drop(shelf, (None, None, code))
+        if not isinstance(term, (Blank, Literal)):
+            _erase_qualifier_value(shelf, term)
+    store.timeline.erase(code)
+    return count
+
+
+def clear(store: Store) -> None:
+    for shelf in shelves(store):
+        shelf.clear()
+    store.timeline.clear()
+    store.state = AgentState(store.state.settings)

@@ -1,0 +1,103 @@
+"""The rules for loading rows, from a table or from someone else's RDF."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from kgmem import filing, observing
+from kgmem.clock import clock_of, to_tick
+from kgmem.errors import InputError
+from kgmem.rows import LoadReport, Row
+from kgmem.snapshot import Progress
+from kgmem.system import MemorySystem
+from kgmem.transfer import CHUNK, chunks
+
+Dated = tuple[int, Row]
+
+
+def _in_order_of_time(memory: MemorySystem, rows: Sequence[Row]) -> list[Dated]:
+    clock = memory._store.state.settings.clock
+    dated = []
+    for row in rows:
+        if row.time is not None:
+            clock = clock or clock_of(row.time)
+            dated.append((to_tick(row.time, clock, "a time in the file"), row))
+        elif row.kind in ("episodic", "short_term"):
+            raise InputError(f"A row of kind {row.kind} has no time. Give it one, or make it semantic.")
+    dated.sort(key=itemgetter(0))
+    return dated
+
+
+def _file_semantic(memory: MemorySystem, row: Row, since: int | None) -> None:
+    store = memory._store
+    # A row that names its kind is already what semantic memory held; any other is a write.
+    triple = row.triple if row.kind else filing.general_form(memory._generalize, row.triple)
+    if row.strength is None and (held := store.semantic.get(triple)):
+        filing.repin(store.semantic, held, held.pinned or bool(row.pinned))
+    else:
+        amount = 1.0 if row.strength is None else row.strength
+        filing.file_at_least(store, triple, amount, since, row.qualifiers, row.pinned)
+
+
+def _file_dated(memory: MemorySystem, tick: int, row: Row) -> None:
+    session, triple, qualifiers = memory._session, row.triple, row.qualifiers
+    if row.kind == "semantic":
+        _file_semantic(memory, row, tick)
+    elif row.kind == "episodic":
+        filing.file_fact(session, triple, None, tick, None, qualifiers, pinned=row.pinned or None)
+    elif row.kind is None and row.strength is None and not row.pinned:
+        observing.file_sighting(memory, triple, qualifiers, tick)
+    elif row.kind is None:
+        general = filing.general_form(memory._generalize, triple)
+        amount = 1.0 if row.strength is None else row.strength
+        filing.file_fact(session, triple, general, tick, None, qualifiers, amount, row.pinned or None)
+
+
+def _load_dated(memory: MemorySystem, dated: list[Dated], progress: Progress | None) -> tuple[int, int]:
+    """Returns the number of observations, and of rows that lay in the past."""
+    store = memory._store
+    # Only a policy can see short-term memory before the last observation replaces it.
+    last_seen = max((tick for tick, row in dated if row.kind in (None, "short_term")), default=None)
+    observations = past = done = 0
+    for tick, group in groupby(dated, itemgetter(0)):
+        rows = [row for _, row in group]
+        facts = [(row.triple, row.qualifiers) for row in rows if row.kind in (None, "short_term")]
+        if store.state.now is not None and tick < store.state.now:
+            past += len(rows)
+        elif facts:
+            observations += 1
+            observing.start_episode(memory, facts, tick, rows[0].time)
+            if tick == last_seen or callable(memory._policy):
+                filing.fill_short_term(store, facts, tick)
+        else:
+            memory._session.advance(tick, rows[0].time)
+        filed: set[Row] = set()
+        for row in rows:
+            if done % CHUNK == 0:
+                ahead = dated[done : done + CHUNK]
+                observing.expect_facts(memory, [(each.triple, each.qualifiers, at) for at, each in ahead])
+                if progress and done:
+                    progress(CHUNK)
+            done += 1
+            if row not in filed:  # as in `observe`, a repeat within one observation counts once
+                filed.add(row)
+                _file_dated(memory, tick, row)
+    if progress and done:
+        progress((done - 1) % CHUNK + 1)
+    return observations, past
+
+
+def load_rows(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None = None) -> LoadReport:
+    """Rows of one time are one observation. Undated rows come last, so their strengths are as of now."""
+    store = memory._store
+    with memory._session.transaction(savepoints=callable(memory._policy)):
+        dated = _in_order_of_time(memory, rows)
+        observations, past = _load_dated(memory, dated, progress)
+        for chunk in chunks((row for row in rows if row.time is None), progress):
+            if store.remote:
+                filing.expect(store, [], [row.triple for row in chunk])
+            for row in chunk:
+                _file_semantic(memory, row, store.state.now)
+    return LoadReport(rows=len(rows), observations=observations, past=past, undated=len(rows) - len(dated))

@@ -1,0 +1,67 @@
+"""Observing: short-term memory, then the episode, then each fact as the policy says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from kgmem import filing
+from kgmem.clock import from_tick
+from kgmem.errors import InputError
+from kgmem.memory import Memory
+from kgmem.settings import POLICIES
+from kgmem.stores.protocol import Record
+from kgmem.terms import CodedTriple, show
+from kgmem.timeline.recording import record_episode
+
+if TYPE_CHECKING:
+    from kgmem.system import MemorySystem
+
+Fact = tuple[CodedTriple, str]
+"""A triple and its extra qualifiers."""
+
+
+def observe(memory: MemorySystem, facts: Sequence[Fact], tick: int, time: object) -> None:
+    start_episode(memory, facts, tick, time)
+    filing.fill_short_term(memory._session.store, facts, tick)
+    file_facts(memory, [(triple, qualifiers, tick) for triple, qualifiers in facts])
+
+
+def start_episode(memory: MemorySystem, facts: Sequence[Fact], tick: int, time: object) -> None:
+    memory._session.advance(tick, time)
+    store = memory._session.store
+    if store.state.settings.timeline:
+        record_episode(store, list(dict.fromkeys(triple for triple, _ in facts)), tick)
+
+
+def file_facts(memory: MemorySystem, sightings: Sequence[tuple[CodedTriple, str, int]]) -> None:
+    """File each triple, with its qualifiers and its tick, as the policy says."""
+    expect_facts(memory, sightings)
+    for sighting in sightings:
+        file_sighting(memory, *sighting)
+
+
+def expect_facts(memory: MemorySystem, sightings: Sequence[tuple[CodedTriple, str, int]]) -> None:
+    store, policy = memory._session.store, memory._policy
+    if store.remote and policy != "forget":
+        keys = [(*triple, tick, qualifiers) for triple, qualifiers, tick in sightings]
+        generals = (filing.general_form(memory._generalize, triple) for triple, _, _ in sightings)
+        filing.expect(
+            store, [] if policy == "semantic" else keys, [] if policy == "episodic" else [*generals]
+        )
+
+
+def file_sighting(memory: MemorySystem, triple: CodedTriple, qualifiers: str, tick: int) -> None:
+    session, kind = memory._session, memory._policy
+    if not isinstance(kind, str):
+        time = from_tick(tick, session.store.state.settings.clock)
+        fact = Memory("short_term", Record(tick, 0, *triple, qualifiers, False), time)
+        kind = kind(fact, memory)
+        if not isinstance(kind, str) or kind not in POLICIES:
+            raise InputError(
+                f"The policy returned {show(kind)} for {show(fact.triple)}. "
+                f"It must return one of {', '.join(map(repr, POLICIES))}."
+            )
+    if kind != "forget":
+        general = None if kind == "episodic" else filing.general_form(memory._generalize, triple)
+        filing.file_fact(session, None if kind == "semantic" else triple, general, tick, None, qualifiers)

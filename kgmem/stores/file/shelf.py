@@ -1,0 +1,148 @@
+"""The records of one kind, in a table.
+
+Each row carries a checksum, because SQLite does not notice an altered byte inside a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any
+from zlib import crc32
+
+from kgmem.stores.file.database import Database
+from kgmem.stores.protocol import KINDS, Key, Kind, Pattern, Record, Sieve, key_of
+
+_TERMS = ("head", "relation", "tail")
+_COLUMNS = ", ".join((*Record._fields, "checksum"))
+_ORDERED_BY = (("head", "relation"), ("relation", "tail"), ("head",), ("tail",), ("relation",))
+"""The terms that lead an index in order of position, the most selective first."""
+
+_new_record: Callable[..., Record] = tuple.__new__  # twice as quick as Record(...)
+
+
+def _key_columns(kind: Kind) -> tuple[str, ...]:
+    return (*_TERMS, "position", "qualifiers") if kind == "episodic" else _TERMS
+
+
+def _schema(kind: Kind) -> Iterator[str]:
+    yield f"""CREATE TABLE {kind} (
+        agent INTEGER NOT NULL,
+        position {"REAL" if kind == "semantic" else "INTEGER"} NOT NULL,
+        serial INTEGER NOT NULL,
+        head TEXT NOT NULL,
+        relation TEXT NOT NULL,
+        tail TEXT NOT NULL,
+        qualifiers TEXT NOT NULL,
+        pinned INTEGER NOT NULL,
+        strength REAL,
+        since INTEGER,
+        checksum INTEGER NOT NULL,
+        PRIMARY KEY (agent, position, serial)
+    ) WITHOUT ROWID"""
+    yield f"CREATE UNIQUE INDEX {kind}_key ON {kind} (agent, {', '.join(_key_columns(kind))})"
+    if kind != "short_term":  # that one is small, and rewritten at each step
+        yield f"CREATE INDEX {kind}_unpinned ON {kind} (agent, position, serial) WHERE pinned = 0"
+        for terms in _ORDERED_BY:
+            yield f"CREATE INDEX {kind}_{'_'.join(terms)} ON {kind} (agent, {', '.join(terms)}, position, serial)"
+
+
+SCHEMA = tuple(statement for kind in KINDS for statement in _schema(kind))
+
+
+@cache
+def _find_sql(kind: Kind, given: tuple[bool, ...], low: bool, high: bool, needles: int) -> str:
+    terms = [term for term, is_given in zip(_TERMS, given, strict=True) if is_given]
+    # The index is named, since the planner has no statistics and would trade a seek for an order.
+    indexes = ["_".join(leading) for leading in _ORDERED_BY if set(leading) <= set(terms)]
+    index = "key" if len(terms) == 3 else indexes[0] if indexes and kind != "short_term" else None
+    conditions = ["agent = ?", *(f"{term} = ?" for term in terms)]
+    conditions += ["position >= ?"] * low + ["position <= ?"] * high
+    if needles:  # in groups, since SQLite limits the depth of an expression
+        tests = ["instr(qualifiers, ?)"] * needles
+        conditions += [f"({' AND '.join(tests[start : start + 50])})" for start in range(0, needles, 50)]
+    return (
+        f"SELECT {_COLUMNS} FROM {kind} {f'INDEXED BY {kind}_{index}' if index else ''} "
+        f"WHERE {' AND '.join(conditions)} ORDER BY position DESC, serial DESC LIMIT ?"
+    )
+
+
+class FileShelf:
+    def __init__(self, kind: Kind, database: Database, agent: int) -> None:
+        self.kind = kind
+        self.size = 0
+        """Kept with the agent, since counting rows takes time."""
+        self._database = database
+        self._agent = agent
+        self._one = database.one
+        select = f"SELECT {_COLUMNS} FROM {kind}"
+        key = " AND ".join(f"{column} = ?" for column in _key_columns(kind))
+        self._get = f"{select} INDEXED BY {kind}_key WHERE agent = {agent} AND {key}"
+        self._insert = f"INSERT INTO {kind} VALUES ({agent}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._delete = f"DELETE FROM {kind} WHERE agent = {agent} AND position = ? AND serial = ?"
+        self._first_unpinned = (
+            f"{select} INDEXED BY {kind}_unpinned WHERE agent = {agent} AND pinned = 0 "
+            "ORDER BY position, serial LIMIT 1"
+        )
+        self._scan = f"{select} WHERE agent = {agent} ORDER BY position, serial"
+
+    def _checksum(self, fields: tuple[Any, ...]) -> int:
+        position, serial, head, relation, tail, qualifiers, pinned, strength, since = fields
+        return crc32(
+            f"{self._agent}|{position}|{serial}|{head}|{relation}|{tail}|{qualifiers}|"
+            f"{1 if pinned else 0}|{strength}|{since}".encode()
+        )
+
+    def _record(self, row: tuple[Any, ...]) -> Record:
+        if self._checksum(row[:9]) != row[9]:
+            raise self._database.damaged(f"one of its {self.kind} memories has been altered")
+        return _new_record(Record, (*row[:6], bool(row[6]), row[7], row[8]))
+
+    def __len__(self) -> int:
+        return self.size
+
+    def expect(self, keys: Iterable[Key], evictions: int) -> None:
+        """Nothing is far away."""
+
+    def get(self, key: Key, /) -> Record | None:
+        row = self._one(self._get, key)
+        return row and self._record(row)  # type: ignore[no-any-return]
+
+    def put(self, key: Key, old: Record | None, new: Record | None) -> None:
+        if old is not None:
+            self._one(self._delete, old[:2])
+            self.size -= 1
+        if new is not None:
+            self._one(self._insert, (*new[:6], int(new[6]), new[7], new[8], self._checksum(new)))
+            self.size += 1
+
+    def first_unpinned(self) -> Record | None:
+        row = self._one(self._first_unpinned)
+        return row and self._record(row)  # type: ignore[no-any-return]
+
+    def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
+        low, high, needles = sieve or Sieve()
+        given = tuple(term is not None for term in pattern)
+        sql = _find_sql(self.kind, given, low is not None, high is not None, len(needles))
+        values = [value for value in (self._agent, *pattern, low, high, *needles) if value is not None]
+        return list(
+            map(
+                self._record,
+                self._database.execute(sql, (*values, -1 if limit is None else limit)).fetchall(),
+            )
+        )
+
+    def scan(self) -> Iterator[Record]:
+        return map(self._record, self._database.execute(self._scan))
+
+    def nodes(self) -> list[str]:
+        selects = (f"SELECT DISTINCT {end} FROM {self.kind} WHERE agent = ?" for end in ("head", "tail"))
+        return [node for sql in selects for (node,) in self._database.execute(sql, (self._agent,))]
+
+    def reposition(self, above: float, up_to: float, position: float) -> None:
+        for old in self.find((None, None, None), Sieve(above, up_to)):
+            self.put(key_of(self.kind, old), old, old._replace(position=position))
+
+    def clear(self) -> None:
+        self._database.execute(f"DELETE FROM {self.kind} WHERE agent = ?", (self._agent,))
+        self.size = 0

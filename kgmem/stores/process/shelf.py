@@ -1,0 +1,179 @@
+"""The records of one kind, in process."""
+
+from __future__ import annotations
+
+import heapq
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from math import inf
+from operator import itemgetter
+from typing import Any
+
+from sortedcontainers import SortedList
+
+from kgmem.stores.protocol import ANY, Key, Kind, Pattern, Record, Sieve, key_of
+
+Shape = tuple[bool, bool, bool]
+"""Which of head, relation and tail a pattern gives."""
+
+_LONGEST_LIST = 1_000  # past this, shifting a list costs more than a SortedList does
+
+
+class _Index:
+    """Records grouped by some of their terms, each group in order.
+
+    A group is a lone record, a list or a SortedList, since most groups are tiny and a few are huge.
+    """
+
+    def __init__(self, shape: Shape, records: Iterable[Record]) -> None:
+        places = [place for place, given in enumerate(shape) if given]
+        self.pattern_key = itemgetter(*places)
+        self._record_key = itemgetter(*(place + 2 for place in places))
+        self.groups: dict[Any, Any] = {}
+        for record in sorted(records):
+            self.add(record)
+
+    def add(self, record: Record) -> None:
+        key = self._record_key(record)
+        group = self.groups.setdefault(key, record)
+        if type(group) is list:
+            if record > group[-1]:
+                group.append(record)
+            else:
+                insort(group, record)
+            if len(group) > _LONGEST_LIST:
+                self.groups[key] = SortedList(group)
+        elif type(group) is not Record:
+            group.add(record)
+        elif group is not record:
+            self.groups[key] = [group, record] if group < record else [record, group]
+
+    def remove(self, record: Record) -> None:
+        key = self._record_key(record)
+        group = self.groups[key]
+        if group is record or len(group) == 1:
+            del self.groups[key]
+        elif type(group) is list:
+            del group[0 if group[0] is record else bisect_left(group, record)]
+        else:
+            _remove_sorted(group, record)
+
+
+def _remove_sorted(records: SortedList[Record], record: Record) -> None:
+    if records[0] is record:  # eviction, which then needs no search
+        del records[0]
+    else:
+        records.remove(record)
+
+
+def _descending(group: Any, sieve: Sieve | None) -> Iterator[Record]:
+    if sieve is None or (sieve.low is None and sieve.high is None):
+        return reversed(group)
+    low = (-inf if sieve.low is None else sieve.low,)
+    high = (inf if sieve.high is None else sieve.high, inf)
+    if type(group) is list:
+        return map(group.__getitem__, reversed(range(bisect_left(group, low), bisect_left(group, high))))
+    return iter(group.irange(low, high, reverse=True))
+
+
+class ProcessShelf:
+    """The dict of records is the truth. Each index is built when first used, and kept up from then on."""
+
+    def __init__(self, kind: Kind, undo: list[tuple[Any, ...]]) -> None:
+        self.kind = kind
+        self._undo = undo
+        self._swap_records = self._swap  # bound once, since every write logs it
+        self._reset({})
+        if kind != "short_term":
+            self._index((True, True, False))  # so that the usual recall never waits for its index
+
+    def _reset(self, records: dict[Key, Record]) -> None:
+        self._indexes: dict[Shape, _Index] = {}
+        self._by_pin: tuple[SortedList[Record], SortedList[Record]] | None = None
+        self._records = records
+        self.get: Callable[[Key], Record | None] = records.get
+
+    def drop_indexes(self) -> None:
+        """After an interrupt, which may have left them halfway through a change."""
+        self._reset(self._records)
+
+    def _index(self, shape: Shape) -> _Index:
+        self._indexes[shape] = index = _Index(shape, self._records.values())
+        return index
+
+    def _ordered(self) -> tuple[SortedList[Record], SortedList[Record]]:
+        """The unpinned records and the pinned ones."""
+        if self._by_pin is None:
+            records = self._records.values()
+            self._by_pin = (
+                SortedList(record for record in records if not record.pinned),
+                SortedList(record for record in records if record.pinned),
+            )
+        return self._by_pin
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def expect(self, keys: Iterable[Key], evictions: int) -> None:
+        """Nothing is far away."""
+
+    def put(self, key: Key, old: Record | None, new: Record | None) -> None:
+        self._undo.append((self._swap_records, key, old))
+        self._swap(key, new)
+
+    def _swap(self, key: Key, new: Record | None) -> None:
+        if new is None:
+            old = self._records.pop(key, None)
+        else:
+            old = self._records.get(key)
+            self._records[key] = new
+        for index in self._indexes.values():
+            if old is not None:
+                index.remove(old)
+            if new is not None:
+                index.add(new)
+        if self._by_pin is not None:
+            if old is not None:
+                _remove_sorted(self._by_pin[old.pinned], old)
+            if new is not None:
+                self._by_pin[new.pinned].add(new)
+
+    def first_unpinned(self) -> Record | None:
+        unpinned = self._ordered()[0]
+        return unpinned[0] if unpinned else None
+
+    def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
+        found: Iterator[Record]
+        if pattern == ANY:
+            found = heapq.merge(*(_descending(part, sieve) for part in self._ordered()), reverse=True)
+        else:
+            shape = (pattern[0] is not None, pattern[1] is not None, pattern[2] is not None)
+            index = self._indexes.get(shape) or self._index(shape)
+            group = index.groups.get(index.pattern_key(pattern))
+            if group is None:
+                return []
+            if type(group) is Record:
+                group = [group]
+            if sieve is None and limit == 1:
+                return [group[-1]]
+            found = _descending(group, sieve)
+        if sieve is not None and (needles := sieve.needles):
+            found = (record for record in found if all(needle in record.qualifiers for needle in needles))
+        return list(islice(found, limit))
+
+    def scan(self) -> Iterator[Record]:
+        return iter(sorted(self._records.values()))
+
+    def nodes(self) -> Iterator[str]:
+        return (node for record in self._records.values() for node in (record.head, record.tail))
+
+    def reposition(self, above: float, up_to: float, position: float) -> None:
+        low, high = (above, inf), (up_to, inf)
+        for part in self._ordered():
+            for old in list(part.irange(low, high)):  # type: ignore[arg-type]
+                self.put(key_of(self.kind, old), old, old._replace(position=position))
+
+    def clear(self) -> None:
+        self._undo.append((self._reset, self._records))
+        self._reset({})

@@ -1,0 +1,67 @@
+"""Transactions for the store in process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from kgmem.state import AgentState
+from kgmem.stores.process.shelf import ProcessShelf
+from kgmem.stores.process.timeline import ProcessTimeline
+from kgmem.stores.protocol import KINDS, Store, T
+
+
+class ProcessStore(Store):
+    place = "in process"
+    durable = False
+    remote = False
+
+    def __init__(self) -> None:
+        self.state = AgentState()
+        self.serial = 0
+        self.registered = False
+        self._undo: list[tuple[Any, ...]] = []
+        self._shelves = [ProcessShelf(kind, self._undo) for kind in KINDS]
+        self.short_term, self.episodic, self.semantic = self._shelves
+        self.timeline = ProcessTimeline(self._undo)
+
+    def nodes(self) -> Iterable[str]:
+        return chain.from_iterable(shelf.nodes() for shelf in self._shelves)
+
+    def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
+        return work(*args)
+
+    def begin(self, savepoints: bool) -> None:
+        self._undo.append((setattr, self, "state", self.state))
+
+    def commit(self) -> None:
+        self._undo.clear()
+        self.registered = True
+
+    def rollback(self, interrupted: bool) -> None:
+        self.rollback_to(0, interrupted)
+
+    def savepoint(self) -> int:
+        self.begin(True)
+        return len(self._undo) - 1
+
+    def release(self, savepoint: int) -> None:
+        """The log stays, in case what is outside fails."""
+
+    def rollback_to(self, savepoint: int, interrupted: bool) -> None:
+        if interrupted:
+            for shelf in self._shelves:
+                shelf.drop_indexes()
+        while len(self._undo) > savepoint:
+            undo, *args = self._undo.pop()
+            undo(*args)
+
+    def scrub(self) -> None:
+        """Nothing was written anywhere."""
+
+    def check(self) -> Iterator[str]:
+        return iter(())
+
+    def close(self) -> None:
+        """Nothing is held but memory."""

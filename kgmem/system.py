@@ -1,0 +1,323 @@
+"""`MemorySystem`: the public face of an open memory. It checks arguments, and hands on to the rules."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self
+
+from kgmem import configuring, filing, forgetting, observing, recalling
+from kgmem.clock import Time, TimeLike, forward_tick, from_tick, remembered_tick
+from kgmem.errors import InputError
+from kgmem.memory import Memory
+from kgmem.qualifiers import encode_qualifiers
+from kgmem.session import Session
+from kgmem.settings import (
+    STORED,
+    Generalize,
+    Policy,
+    Settings,
+    check_choice,
+    check_count,
+    check_flag,
+    check_real,
+    check_settings,
+)
+from kgmem.state import AgentState
+from kgmem.stores.protocol import ANY, KINDS
+from kgmem.terms import (
+    Blank,
+    CodedTriple,
+    Head,
+    Scalar,
+    Term,
+    check_text,
+    encode_term,
+    encode_triple,
+    encode_triples,
+)
+from kgmem.timeline import Timeline
+from kgmem.views import MemoryView
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from kgmem.rows import LoadReport
+
+_LONG_TERM = ("both", "episodic", "semantic")
+
+
+class MemorySystem:
+    """One agent's memory, as `kgmem.open` returns it. Threads may share it."""
+
+    def __init__(self, session: Session, agent: str) -> None:
+        self._session = session
+        self._store = session.store
+        self._agent = agent
+        self._policy: Policy = "both"
+        self._generalize: Generalize | None = None
+        self._timeline = Timeline(session)
+        self._rdf: rdflib.Dataset | None = None
+
+    def _state(self) -> AgentState:
+        return self._session.read(getattr, self._store, "state")
+
+    def _take_unstored(self, settings: Mapping[str, Any]) -> None:
+        self._policy = settings.get("policy", self._policy)
+        self._generalize = settings.get("generalize", self._generalize)
+
+    @property
+    def agent(self) -> str:
+        return self._agent
+
+    @property
+    def now(self) -> Time | None:
+        """The latest time written."""
+        state = self._state()
+        return None if state.now is None else from_tick(state.now, state.settings.clock)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**self._state().settings.stored(), policy=self._policy, generalize=self._generalize)
+
+    @property
+    def short_term(self) -> MemoryView:
+        """The latest observation."""
+        return MemoryView(self._session, "short_term")
+
+    @property
+    def episodic(self) -> MemoryView:
+        """Sightings, oldest first."""
+        return MemoryView(self._session, "episodic")
+
+    @property
+    def semantic(self) -> MemoryView:
+        """General facts, weakest first."""
+        return MemoryView(self._session, "semantic")
+
+    @property
+    def timeline(self) -> Timeline:
+        """Whole episodes, which can be searched by cue."""
+        return self._timeline
+
+    @property
+    def rdf(self) -> rdflib.Dataset:
+        """A live, read-only dataset with a graph for each kind. Its default graph is their union."""
+        if self._rdf is None:
+            from kgmem.formats.mirror import dataset
+
+            self._rdf = dataset(self)
+        return self._rdf
+
+    def configure(self, **settings: Any) -> None:
+        """Change settings. A lower capacity evicts at once; a new decay or exclude holds from now on."""
+        checked = check_settings(settings)
+        if stored := {name: value for name, value in checked.items() if name in STORED}:
+            with self._session.transaction():
+                configuring.configure(self._store, stored)
+        self._take_unstored(checked)
+
+    def observe(
+        self,
+        triples: Iterable[Sequence[Term]],
+        time: TimeLike | None = None,
+        *,
+        qualifiers: Mapping[str, Scalar] | None = None,
+    ) -> Time:
+        """Fill short-term memory, record the episode, and file each triple as the policy says.
+
+        At `now` it adds to the current observation. Returns the time.
+        """
+        extra = encode_qualifiers(qualifiers)
+        facts = [(triple, extra) for triple in encode_triples(triples)]
+        with self._session.transaction(savepoints=callable(self._policy)):
+            tick = forward_tick(self._store.state, time)
+            observing.observe(self, facts, tick, time)
+            return from_tick(tick, self._store.state.settings.clock)
+
+    def remember(
+        self,
+        triple: Sequence[Term],
+        *,
+        kind: str = "both",
+        time: TimeLike | None = None,
+        strength: float = 1.0,
+        pinned: bool | None = None,
+        qualifiers: Mapping[str, Scalar] | None = None,
+    ) -> None:
+        """File one triple in long-term memory, in the past too. A pinned memory is never evicted."""
+        coded = encode_triple(triple)
+        if type(kind) is not str or kind not in _LONG_TERM:
+            kind = check_choice(kind, "kind", _LONG_TERM)
+        if type(strength) is not float or strength != 1.0:
+            strength = check_real(strength, "strength", "above 0", lambda x: x > 0)
+        self._session.write(
+            self._remember,
+            None if kind == "semantic" else coded,
+            None if kind == "episodic" else filing.general_form(self._generalize, coded),
+            time,
+            "" if qualifiers is None else encode_qualifiers(qualifiers),
+            strength,
+            None if pinned is None else check_flag(pinned, "pinned"),
+        )
+
+    def _remember(
+        self,
+        sighted: CodedTriple | None,
+        general: CodedTriple | None,
+        time: object,
+        qualifiers: str,
+        amount: float,
+        pinned: bool | None,
+    ) -> None:
+        state = self._store.state
+        undated = sighted is None and time is None and state.now is None
+        tick = None if undated else remembered_tick(state, time)
+        filing.file_fact(self._session, sighted, general, tick, time, qualifiers, amount, pinned)
+
+    def recall(
+        self,
+        head: Head | None = None,
+        relation: str | None = None,
+        tail: Term | None = None,
+        *,
+        by: str | None = None,
+        at: TimeLike | None = None,
+        since: TimeLike | None = None,
+        where: Mapping[str, Scalar | TimeLike] | None = None,
+    ) -> Memory | None:
+        """The most recent episodic match, else the strongest semantic match, else None.
+
+        `by="recency"` or `"strength"` keeps to one kind. `at` and `since` keep to episodic memories up to
+        and from those times. `where` gives values that qualifiers must have. None matches anything.
+        """
+        found = self._recall(head, relation, tail, by, at, since, where, 1)
+        return found[0] if found else None
+
+    def recall_all(
+        self,
+        head: Head | None = None,
+        relation: str | None = None,
+        tail: Term | None = None,
+        *,
+        by: str | None = None,
+        at: TimeLike | None = None,
+        since: TimeLike | None = None,
+        where: Mapping[str, Scalar | TimeLike] | None = None,
+        limit: int | None = None,
+    ) -> list[Memory]:
+        """Every match, in the order in which `recall` prefers them."""
+        return self._recall(head, relation, tail, by, at, since, where, check_count(limit, "limit"))
+
+    def _recall(
+        self, head: Any, relation: Any, tail: Any, by: Any, at: Any, since: Any, where: Any, limit: int | None
+    ) -> list[Memory]:
+        pattern = recalling.encode_pattern(head, relation, tail)
+        episodic, semantic = recalling.patterns(pattern, by, self._generalize)
+        read, store = self._session.read, self._store
+        if at is None and since is None and where is None:
+            return read(recalling.recall, store, episodic, semantic, None, limit)
+        return read(recalling.recall_where, store, episodic, semantic, at, since, where, limit)
+
+    def entities(self, containing: str = "", *, limit: int | None = None) -> list[str]:
+        """The names held as heads or tails that contain the text, whatever its letter case, sorted."""
+        text, limit = check_text(containing, "containing", may_be_empty=True), check_count(limit, "limit")
+        return self._session.read(recalling.entities, self._store, text)[:limit]
+
+    def forget(
+        self,
+        head: Head | None = None,
+        relation: str | None = None,
+        tail: Term | None = None,
+        *,
+        kind: str | None = None,
+        time: TimeLike | None = None,
+    ) -> int:
+        """Drop matching memories, pinned ones too, and return their count. The timeline stays."""
+        pattern = recalling.encode_pattern(head, relation, tail)
+        if pattern == ANY:
+            raise InputError("forget needs a head, a relation or a tail. To drop everything, use clear().")
+        kind = check_choice(kind, "kind", (*KINDS, "both", None))
+        kinds = tuple(
+            each for each in KINDS if kind in (None, each) or (kind == "both" and each in _LONG_TERM)
+        )
+        if time is not None and "episodic" not in kinds:
+            raise InputError(f"time keeps to episodic memories, but kind is {kind!r}. Leave one of them out.")
+        return self._session.write(forgetting.forget, self._store, pattern, kinds, time)
+
+    def erase(self, name: Term) -> int:
+        """Remove every trace of a head or tail, from the timeline and from qualifiers too.
+
+        Returns the number of memories removed.
+        """
+        if isinstance(name, Blank):
+            raise InputError(
+                "erase takes a name, and a blank has none in past episodes. Use forget() for it."
+            )
+        code = encode_term(name)
+        with self._session.transaction():
+            count = forgetting.erase(self._store, code)
+            self._session.scrub_after_commit = True
+            return count
+
+    def clear(self) -> None:
+        """Empty this agent, so that `now` is None again. Its settings stay."""
+        with self._session.transaction():
+            forgetting.clear(self._store)
+
+    @contextmanager
+    def batch(self) -> Iterator[Self]:
+        """One transaction, all or nothing. Reads inside it see its writes. Batches may nest."""
+        with self._session.transaction(savepoints=True):
+            yield self
+
+    def export(self, path: str | os.PathLike[str], *, star: bool = False) -> None:
+        """Write the agent to a file, in the format of its extension. `star` writes RDF 1.2."""
+        from kgmem import formats
+
+        formats.export(self, path, star=star)
+
+    def load(self, path: str | os.PathLike[str]) -> LoadReport:
+        """Read an export, a table or anyone's RDF, all or nothing."""
+        from kgmem import formats
+
+        return formats.load(self, path)
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from kgmem import pickling
+
+        return (
+            pickling.thaw,
+            (pickling.freeze(self),),
+            {"policy": self._policy, "generalize": self._generalize},
+        )
+
+    __setstate__ = _take_unstored
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> MemorySystem:
+        thaw, (frozen,), unstored = self.__reduce__()
+        twin: MemorySystem = thaw(frozen)  # it holds only immutable values, which need no copying
+        memo[id(self)] = twin
+        twin._take_unstored(copy.deepcopy(unstored, memo))
+        return twin
+
+    def __repr__(self) -> str:
+        return (
+            f"<MemorySystem {self._agent!r} {self._store.place}{', closed' if self._session.closed else ''}>"
+        )
+
+    def _repr_html_(self) -> str | None:
+        from kgmem.show import notebook_html
+
+        return None if self._session.closed else notebook_html(self)
