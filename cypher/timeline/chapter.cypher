@@ -1,0 +1,7 @@
+// Every edge of a chapter with its bounds, for copying and checking. Searches never use it.
+MATCH (head)-[edge:HELD]->(tail)
+USING INDEX edge:HELD(shelf, tail, until)
+WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL
+RETURN collect([coalesce(head.term, head.name), edge.relation, coalesce(tail.term, tail.name), edge.bounds]
+  + CASE WHEN $indexed THEN [edge.shelf, edge.until, edge.words, [edge.head, edge.tail] = [head.id, tail.id], head.key, tail.key] ELSE [] END
+) AS edges

@@ -1,0 +1,16 @@
+// Remove an agent's whole timeline.
+CALL () {
+  MATCH (node:KgmemTerm {agent: $agent})
+  USING INDEX node:KgmemTerm(agent, key)
+  WHERE node.key IS NOT NULL
+  RETURN node
+  UNION ALL
+  MATCH (node:KgmemEpisode {agent: $agent})
+  USING INDEX node:KgmemEpisode(agent, ordinal)
+  WHERE node.ordinal IS NOT NULL
+  RETURN node
+  UNION ALL
+  MATCH (node:KgmemTimeline {agent: $agent})
+  RETURN node
+}
+DETACH DELETE node

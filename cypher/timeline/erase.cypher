@@ -1,0 +1,9 @@
+// Remove a term with all its edges, and the terms left with no edge.
+MATCH (erased:KgmemTerm {agent: $agent, key: $key})
+WITH erased, COLLECT { MATCH (erased)-[:HELD]-(term) WHERE term <> erased RETURN DISTINCT term } AS loosened
+DETACH DELETE erased
+WITH loosened
+UNWIND loosened AS term
+WITH term
+WHERE NOT EXISTS { (term)-[:HELD]-() }
+DETACH DELETE term

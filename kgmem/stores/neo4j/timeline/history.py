@@ -1,0 +1,87 @@
+"""Reading a whole timeline, a chapter at a time, to copy it or to check it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from kgmem.snapshot import Change
+from kgmem.stores.neo4j.timeline import layout
+from kgmem.stores.neo4j.timeline.layout import ONES, WORD, Header, Piece
+from kgmem.terms import CodedTriple, show
+
+if TYPE_CHECKING:
+    from kgmem.stores.neo4j.link import Link
+    from kgmem.timeline.blanks import BlankPool
+
+
+def ticks(link: Link, ordinals: Iterable[int]) -> dict[int, int]:
+    return dict(link.read("timeline/ticks", ordinals=list(ordinals))[0]["ticks"])
+
+
+def _chapters(link: Link, header: Header, indexed: bool) -> Iterator[tuple[Piece, dict[int, int], list[Any]]]:
+    """Each chapter, oldest first, with its ticks and its edges."""
+    for piece in reversed(list(header.pieces(header.first, header.end))):
+        (row,) = link.read("timeline/chapter", prefix=layout.prefix(link, piece.chapter), indexed=indexed)
+        yield piece, ticks(link, range(piece.low, piece.high)), row["edges"]
+
+
+def changes(link: Link, header: Header, pool: BlankPool) -> Iterator[Change]:
+    relabel = pool.exporter()
+    present: set[CodedTriple] = set()
+    for piece, tick_of, edges in _chapters(link, header, indexed=False):
+        toggled: dict[int, set[CodedTriple]] = {piece.low: present.copy()}
+        for head, relation, tail, bounds in edges:
+            edge = {(head, relation, tail)}
+            for bound in bounds:
+                toggled.setdefault(max(bound, piece.low), set()).symmetric_difference_update(edge)
+        for ordinal in range(piece.low, piece.high):
+            changed = toggled.get(ordinal, set())
+            added, removed = sorted(changed - present), sorted(changed & present)
+            present ^= changed
+            yield Change(tick_of[ordinal], relabel(added), relabel(removed))
+
+
+def check(link: Link, header: Header) -> Iterator[str]:
+    last: list[int] = []
+    for piece, tick_of, edges in _chapters(link, header, indexed=True):
+        if lost := piece.high - piece.low - len(tick_of):
+            yield f"The timeline has lost {lost:,} of its episodes {piece.low:,} to {piece.high - 1:,}."
+        times = last + [tick_of[ordinal] for ordinal in sorted(tick_of)]
+        if not _ascends(times):
+            yield f"The times of the timeline's episodes {piece.low:,} to {piece.high - 1:,} are out of order."
+        last = times[-1:]
+        for edge in edges:
+            if not _is_sound(link, piece, edge):
+                yield f"The timeline's edge {show(tuple(edge[:3]))} has been altered."
+    if last and last != [header.last_tick]:
+        yield "The timeline's last episode is not at the time that its own node gives."
+
+
+def _ascends(numbers: list[Any]) -> bool:
+    return all(type(number) is int for number in numbers) and all(a < b for a, b in pairwise(numbers))
+
+
+def _is_sound(link: Link, piece: Piece, edge: list[Any]) -> bool:
+    head, relation, tail, bounds, shelf, until, words, ids_agree, *keys = edge
+    if not all(type(part) is str for part in (head, relation, tail)) or type(bounds) is not list:
+        return False
+    return bool(
+        bounds
+        and _ascends([piece.chapter - 1, *bounds, piece.high])
+        and ids_agree
+        and keys == [link.key(head), link.key(tail)]
+        and shelf == layout.prefix(link, piece.chapter) + link.key(relation)
+        and until == (layout.OPEN if len(bounds) % 2 else bounds[-1])
+        and (words is None or words == _words(piece, bounds))
+    )
+
+
+def _words(piece: Piece, bounds: list[int]) -> list[int]:
+    words = [0] * -((piece.chapter - piece.high) // WORD)
+    offsets = [bound - piece.chapter for bound in [*bounds, piece.high]]
+    for low, high in zip(offsets[::2], offsets[1::2], strict=False):
+        for slot in range(low // WORD, (high - 1) // WORD + 1):
+            words[slot] += ONES[min(high - slot * WORD, WORD)] - ONES[max(low - slot * WORD, 0)]
+    return words
