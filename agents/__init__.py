@@ -6,11 +6,55 @@ Names are imported when first used, so that only the learnt agents need the `[ag
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-_MODULES: dict[str, str] = {}
+if TYPE_CHECKING:
+    from kgmem.agents.capabilities import (
+        Change,
+        DecisionCache,
+        Outcome,
+        detect_repetition,
+        explain,
+        predict_action,
+        predict_next,
+        predict_outcome,
+        replay,
+        resume_goal,
+        sense,
+    )
+    from kgmem.agents.patterns import PatternFlags, flag_patterns
 
-__all__: list[str] = []
+_MODULES: dict[str, str] = {
+    "Change": "capabilities",
+    "DecisionCache": "capabilities",
+    "Outcome": "capabilities",
+    "detect_repetition": "capabilities",
+    "explain": "capabilities",
+    "predict_action": "capabilities",
+    "predict_next": "capabilities",
+    "predict_outcome": "capabilities",
+    "replay": "capabilities",
+    "resume_goal": "capabilities",
+    "sense": "capabilities",
+    "PatternFlags": "patterns",
+    "flag_patterns": "patterns",
+}
+
+__all__ = [
+    "Change",
+    "DecisionCache",
+    "Outcome",
+    "PatternFlags",
+    "detect_repetition",
+    "explain",
+    "flag_patterns",
+    "predict_action",
+    "predict_next",
+    "predict_outcome",
+    "replay",
+    "resume_goal",
+    "sense",
+]
 
 
 def __getattr__(name: str) -> Any:

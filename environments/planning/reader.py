@@ -21,6 +21,7 @@ Atom = tuple[str, ...]
 
 SUPPORTED = "Planning-v0 reads STRIPS, with types, constants, equality and negative conditions"
 _ASSUMED = ":strips :typing :equality :negative-preconditions"
+_ROOT = "any--object"
 _BEYOND_STRIPS = re.compile(
     r"\(\s*(:functions|:derived|:durative-action|:constraints|:metric|:process|:event|:axiom"
     r"|or|imply|exists|forall|when|oneof|probabilistic)\s*[(\s]"
@@ -76,7 +77,7 @@ def read(domain_source: Source, problem_source: Source) -> Strips:
         )
     types = {str(item.name): item.type_tag and str(item.type_tag) for item in domain.constants}
     types |= {str(item.name): item.type_tag and str(item.type_tag) for item in problem.objects}
-    types = dict(sorted(types.items()))
+    types = {name: None if kind == _ROOT else kind for name, kind in sorted(types.items())}
     members = _members(types, domain.types, problem_source)
     arities = {str(predicate.name): predicate.arity for predicate in domain.predicates}
 
@@ -106,19 +107,13 @@ def _parse(source: Source, kind: str) -> Any:
     if found := _BEYOND_STRIPS.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise InputError(f"{source.name}, line {line}, uses '{found[1]}'. {SUPPORTED}: rewrite it in those.")
-    # Published files often declare too little or too much, so what counts is what they use.
-    text = re.sub(r"\(\s*:requirements[^()]*\)", lambda found: "\n" * found[0].count("\n"), text)
-    if kind == "domain":
-        text = re.sub(r"\(\s*domain\s[^()]*\)", rf"\g<0> (:requirements {_ASSUMED})", text, count=1)
-        # The library fails on an action that leaves out its precondition, which PDDL allows.
-        text = re.sub(
-            r"(:parameters\s*\((?:[^()]|\([^()]*\))*\))(?=\s*:effect)", r"\1 :precondition ()", text
-        )
+    text = _for_the_library(text, kind)
     traceback_limit = getattr(sys, "tracebacklimit", None)
     try:
         return (DomainParser() if kind == "domain" else ProblemParser())(text)
     except UnexpectedInput as error:
-        place = f"line {error.line} has {error.get_context(text, 30).splitlines()[0].strip()!r}"
+        wording = source.text.split("\n")[max(error.line, 1) - 1].strip()
+        place = f"line {error.line}, {wording[:100]!r}, is wrong or cut short"
         raise InputError(f"{source.name} is not a PDDL {kind}: {place}. {SUPPORTED}.") from error
     except Exception as error:  # the library also refuses with AssertionError, TypeError and ValueError
         raise InputError(f"{source.name} is not a valid PDDL {kind}: {error}. {SUPPORTED}.") from error
@@ -128,13 +123,30 @@ def _parse(source: Source, kind: str) -> Any:
             del sys.tracebacklimit
 
 
+def _for_the_library(text: str, kind: str) -> str:
+    """Rewrites valid PDDL that the library refuses, keeping the line numbers."""
+    # Published files often declare too little or too much, so what counts is what they use.
+    text = re.sub(r"\(\s*:requirements[^()]*\)", lambda found: "\n" * found[0].count("\n"), text)
+    # It does not know the root type, so that gets a stand-in.
+    text = re.sub(r"(\s-\s+)object(?![\w-])", rf"\1{_ROOT}", text)
+    if kind == "problem":
+        return text
+    text = re.sub(r"(\(\s*:types[^()]*\s)object(?![\w-])", r"\1", text)
+    text, typed = re.subn(r"(\(\s*:types[^()]*)\)", rf"\1 {_ROOT})", text)
+    declared = f"(:requirements {_ASSUMED})" + ("" if typed else f" (:types {_ROOT})")
+    text = re.sub(r"\(\s*domain\s[^()]*\)", rf"\g<0> {declared}", text, count=1)
+    # It wants each action to have parameters and a precondition.
+    text = re.sub(r"(:action\s+[\w-]+)(?=\s+:(?:precondition|effect))", r"\1 :parameters ()", text)
+    return re.sub(r"(:parameters\s*\((?:[^()]|\([^()]*\))*\))(?=\s*:effect)", r"\1 :precondition ()", text)
+
+
 def _members(types: dict[str, str | None], hierarchy: Any, source: Source) -> dict[str, list[str]]:
     """The objects of each type, with those of its subtypes."""
     parents = {str(kind): parent and str(parent) for kind, parent in hierarchy.items()}
     members: dict[str, list[str]] = {kind: [] for kind in (*parents, *filter(None, parents.values()))}
-    members["object"] = list(types)
+    members["object"] = members[_ROOT] = list(types)
     for name, kind in types.items():
-        while kind and kind != "object":
+        while kind and kind not in ("object", _ROOT):
             if kind not in members:
                 raise InputError(f"{source.name} gives {name} the type '{kind}'. Declare that in :types.")
             members[kind].append(name)

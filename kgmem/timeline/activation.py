@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from kgmem.clock import Time, TimeLike, to_tick
 from kgmem.errors import InputError
 from kgmem.terms import (
     BLANK_PREFIX,
@@ -20,8 +21,8 @@ from kgmem.terms import (
     encode_triple,
     encode_triples,
     show,
-    split_triple,
 )
+from kgmem.timeline.cue import Cue
 
 if TYPE_CHECKING:
     from kgmem import Match, MemorySystem
@@ -68,11 +69,11 @@ class Activation:
         self._decay, self._keep = decay, keep
         self._current: dict[CodedTriple, _History] = {}
         self._step = 0
-        self._time: object = None
+        self._time: Time | None = None
 
-    def record(self, triples: Iterable[Triple], time: Any = None) -> Any:
+    def record(self, triples: Iterable[Triple], time: TimeLike | None = None) -> Time:
         """As `timeline.record`: the triples become the current ones, or join them at the last time given."""
-        adding = time is not None and time == self._time
+        adding = None not in (time, self._time) and to_tick(time, None) == to_tick(self._time, None)
         step = self._step + (not adding)
         current = dict(self._current) if adding else {}
         for triple in encode_triples(triples):
@@ -102,8 +103,8 @@ class Activation:
 
     def weights(self, cue: Iterable[Any]) -> dict[Any, float]:
         """For each cue triple, `exp(level)` of the most active current triple that it fits, else 1."""
-        weights = {}
-        for triple in map(split_triple, cue):
+        parsed, weights = Cue(cue), {}
+        for triple in map(parsed.triple, parsed.clauses):
             strengths = (history.strength(self._step, self._decay) for history in self._fitting(*triple))
             weights[triple] = max(strengths, default=1.0)
         return weights
@@ -112,9 +113,9 @@ class Activation:
         """`timeline.match` weighted by activation; None if the normalized score is under `threshold`."""
         if threshold is not None and check_number(threshold, "threshold") is None:
             raise InputError(f"threshold must be a normalized score, such as 0.8, not {show(threshold)}.")
-        triples = [split_triple(triple) for triple in cue]
-        weights = self.weights(triples) | dict(options.pop("weights", None) or {})
-        found = self._timeline.match(triples, weights=weights, **options)
+        parsed = Cue(cue)
+        triples = list(map(parsed.triple, parsed.clauses))
+        found = self._timeline.match(triples, **{"weights": self.weights(triples), **options})
         weak = (
             found and threshold is not None and not found.graph_match and found.normalized_score < threshold
         )

@@ -1,0 +1,291 @@
+"""What an agent can do with its timeline (Nuxoll and Laird, 2012; Derbinsky, Li and Laird, 2012).
+
+Each function returns None when memory has no answer. A situation and an action are cues. By default the whole
+of a situation must have held. A `threshold` under 1 also accepts the most similar episode, if that share of
+the situation's `weights` held in it. The action must have held in any case.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from kgmem.agents.patterns import Graph, Pattern
+from kgmem.errors import InputError
+from kgmem.limits import INT_MIN
+from kgmem.terms import (
+    Blank,
+    Head,
+    Term,
+    Triple,
+    Var,
+    check_number,
+    decode_triple,
+    encode_triple,
+    show,
+    split_triple,
+)
+from kgmem.timeline import cue as cues
+
+if TYPE_CHECKING:
+    from kgmem import Episode, Match, MemorySystem
+
+Cue = Iterable[Any]
+Weights = Mapping[Any, float] | None
+Situation = TypeVar("Situation", bound=Hashable)
+Decision = TypeVar("Decision")
+
+
+@dataclass(frozen=True)
+class Change:
+    """Two remembered episodes, the earlier first."""
+
+    before: Episode
+    after: Episode
+
+    @property
+    def added(self) -> tuple[Triple, ...]:
+        return _only_in(self.after, self.before)
+
+    @property
+    def removed(self) -> tuple[Triple, ...]:
+        return _only_in(self.before, self.after)
+
+    def delta(self, head: Head | Var, relation: str) -> float | None:
+        """By how much a number rose, or None unless each episode has just one. A `Var` is any head."""
+        old, new = _number(self.before, head, relation), _number(self.after, head, relation)
+        return None if old is None or new is None else new - old
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The mean of what followed an action, and the times at which it was taken."""
+
+    value: float
+    times: tuple[Any, ...]
+
+
+def sense(memory: MemorySystem, cue: Cue, *, unless: Cue = ()) -> Match | None:
+    """Virtual sensing: the last sighting of the cue, with what its variables stood for.
+
+    None if `unless`, with those values filled in, has held since: the sighting is then out of date.
+    """
+    found = memory.timeline.match(cue, exact=True)
+    if found and (later := _fill(unless, {Var(name): term for name, term in found.bindings.items()})):
+        return None if memory.timeline.match(later, after=found.time, exact=True) else found
+    return found
+
+
+def detect_repetition(
+    memory: MemorySystem, situation: Cue, *, threshold: float = 1.0, weights: Weights = None
+) -> Match | None:
+    """The last time before the present, `memory.now`, that things were like this."""
+    return next(_occasions(memory, situation, (), threshold, weights, before=memory.now), None)
+
+
+def predict_action(
+    memory: MemorySystem, situation: Cue, action: Cue, *, threshold: float = 1.0, weights: Weights = None
+) -> Change | None:
+    """Action modelling: what changed when the action was last taken in such a situation."""
+    return _sequel(memory, _occasions(memory, situation, action, threshold, weights), 1)
+
+
+def predict_next(
+    memory: MemorySystem, situation: Cue, *, steps: int = 1, threshold: float = 1.0, weights: Weights = None
+) -> Change | None:
+    """Environment modelling: how the world had changed, `steps` episodes after it was last like this."""
+    _check_count("steps", steps)
+    return _sequel(memory, _occasions(memory, situation, (), threshold, weights), steps)
+
+
+def explain(memory: MemorySystem, behaviour: Cue) -> Change | None:
+    """The change with which the behaviour last began: `after` is the situation, `added` what had come up."""
+    timeline, cue = memory.timeline, _triples(behaviour)
+    found = timeline.match(cue, exact=True)
+    if found is None:
+        return None
+    before, earlier = timeline.previous(found.time), timeline.match(cue, before=found.time, exact=True)
+    if before and earlier and earlier.time == before.time:  # only then is it worth listing every run
+        before = timeline.previous(timeline.intervals(cue)[-1][0])
+    start = before and timeline.next(before.time)
+    return Change(before, start) if before and start else None
+
+
+def resume_goal(memory: MemorySystem, goal: Cue, done: Cue) -> tuple[dict[str, Term], Episode] | None:
+    """The unfinished goal last pursued: its variables' values, and the episode that shows its progress.
+
+    A goal is finished if `done`, with those values filled in, held in its last episode or since.
+    """
+    timeline, goal, done = memory.timeline, _triples(goal), _triples(done)
+    pattern, before = Pattern(goal), None
+    finished = set()
+    while found := timeline.match(goal, before=before, exact=True):
+        previous = timeline.previous(found.time)
+        for binding in pattern.bindings(Graph(found.episode.triples)):
+            values = {variable: term for variable, term in binding.items() if isinstance(variable, Var)}
+            if (ending := tuple(_fill(done, values))) not in finished:
+                if not timeline.match(ending, after=previous.time if previous else None, exact=True):
+                    return {variable.name: term for variable, term in values.items()}, found.episode
+                finished.add(ending)
+        before = found.time
+    return None
+
+
+def predict_outcome(
+    memory: MemorySystem,
+    situation: Cue,
+    action: Cue,
+    value: tuple[str | Var, str],
+    *,
+    horizon: int = 10,
+    discount: float = 0.9,
+    samples: int = 1,
+    until: Triple | None = None,
+    threshold: float = 1.0,
+    weights: Weights = None,
+) -> Outcome | None:
+    """Predicting success: the discounted rise in a number, such as `("me", "score")`, after the action.
+
+    It follows up to `samples` past occasions, each for `horizon` episodes or to one that holds `until`.
+    """
+    _check_count("horizon", horizon)
+    _check_count("samples", samples)
+    _check_share("discount", discount)
+    if not isinstance(value, tuple | list) or len(value) != 2 or isinstance(value[0], Blank):
+        raise InputError(
+            f"value is the head and relation of a number, such as ('me', 'score'), not {show(value)}. "
+            "Episodes relabel blanks, so give a Var for an anonymous head."
+        )
+    if until is not None:
+        until = decode_triple(encode_triple(until))
+    returns = {}
+    for found in _occasions(memory, situation, action, threshold, weights):
+        episode, rises = found.episode, list[float]()
+        old = _number(episode, *value)
+        while old is not None and len(rises) < horizon and not (until and until in episode.triples):
+            following = memory.timeline.next(episode.time)
+            if following is None or (new := _number(following, *value)) is None:
+                break
+            rises.append((new - old) * discount ** len(rises))
+            episode, old = following, new
+        if rises:
+            returns[found.time] = sum(rises)
+            if len(returns) == samples:
+                break
+    return Outcome(sum(returns.values()) / len(returns), tuple(returns)) if returns else None
+
+
+def replay(memory: MemorySystem, learn: Callable[[Change], object], cue: Cue | None = None) -> int | None:
+    """Retroactive learning: passes `learn` each step of the past, oldest first, and returns their number.
+
+    With a cue, only the steps that start where it held.
+    """
+    timeline, count = memory.timeline, 0
+    runs: list[tuple[Any, Any]]
+    if cue is not None:
+        runs = timeline.intervals(cue)
+    elif memory.now is not None and (oldest := _oldest(memory)):
+        runs = [(oldest.time, memory.now)]
+    else:
+        return None
+    for first, last in runs:
+        before: Any = timeline.episode(first)
+        while before and before.time <= last and (after := timeline.next(before.time)):
+            learn(Change(before, after))
+            before, count = after, count + 1
+    return count or None
+
+
+class DecisionCache(Generic[Situation, Decision]):
+    """Boosting: keeps what a slow `decide` concluded, as Soar's chunking does, so each is worked out once.
+
+    None means that memory cannot tell yet, and is not kept. Delete from `rules` to decide again.
+    """
+
+    def __init__(self, decide: Callable[[Situation], Decision | None]) -> None:
+        self._decide = decide
+        self.rules: dict[Situation, Decision] = {}
+
+    def __call__(self, situation: Situation) -> Decision | None:
+        if situation not in self.rules and (decision := self._decide(situation)) is not None:
+            self.rules[situation] = decision
+        return self.rules.get(situation)
+
+
+def _occasions(
+    memory: MemorySystem, situation: Cue, action: Cue, threshold: float, weights: Weights, before: Any = None
+) -> Iterator[Match]:
+    """The episodes with this action in such a situation, best first."""
+    _check_share("threshold", threshold)
+    action = _triples(action)
+    cue = _triples(situation) + action
+    while found := memory.timeline.match(cue, before=before, exact=True) if threshold == 1 else None:
+        yield found
+        before = found.time
+    if threshold == 1:
+        return
+    parsed = cues.Cue(cue)
+    leaves = dict(
+        zip(map(parsed.triple, parsed.leaves), parsed.weigh(cues.check_weights(weights or {})), strict=True)
+    )
+    weighted = {leaf: weight for leaf, weight in leaves.items() if leaf not in action}
+    whole = math.fsum(weighted.values())
+    # Each part of the action outweighs the whole situation, so the score tells whether all of them held.
+    required = dict.fromkeys(leaves.keys() - weighted, float(math.ceil(whole) + 1))
+    least = sum(required.values()) + threshold * whole - 1e-9 * (whole + 1)
+    seen: list[Any] = []
+    while found := memory.timeline.match(cue, before=before, prohibit=seen, weights=weighted | required):
+        if found.score < least:
+            return
+        yield found
+        seen.append(found.time)
+
+
+def _sequel(memory: MemorySystem, occasions: Iterator[Match], steps: int) -> Change | None:
+    # Only the last `steps` episodes can lack a sequel.
+    for found in islice(occasions, steps + 1):
+        after = memory.timeline.next(found.time)
+        for _ in range(steps - 1):
+            after = after and memory.timeline.next(after.time)
+        if after:
+            return Change(found.episode, after)
+    return None
+
+
+def _oldest(memory: MemorySystem) -> Episode | None:
+    earliest = datetime.min.replace(tzinfo=UTC) if isinstance(memory.now, datetime) else INT_MIN
+    return memory.timeline.episode(earliest) or memory.timeline.next(earliest)
+
+
+def _triples(cue: Cue) -> list[Any]:
+    if isinstance(cue, str) or not isinstance(cue, Iterable):
+        raise InputError(f"A cue is a list of triples, such as [('mug', 'at', 'sink')], not {show(cue)}.")
+    return [split_triple(triple) for triple in cue]
+
+
+def _fill(cue: Cue, values: Mapping[Var, Term]) -> list[Any]:
+    return [tuple(values.get(x, x) if isinstance(x, Var) else x for x in triple) for triple in _triples(cue)]
+
+
+def _only_in(episode: Episode, other: Episode) -> tuple[Triple, ...]:
+    others = set(map(encode_triple, other.triples))  # as plain tuples, 1 and True would be one term
+    return tuple(triple for triple in episode.triples if encode_triple(triple) not in others)
+
+
+def _number(episode: Episode, head: Head | Var, relation: str) -> float | None:
+    tails = [t for h, r, t in episode.triples if r == relation and (isinstance(head, Var) or h == head)]
+    return tails[0] if len(tails) == 1 and isinstance(tails[0], int | float) else None
+
+
+def _check_count(what: str, value: int) -> None:
+    if type(check_number(value, what)) is not int or value < 1:
+        raise InputError(f"{what} must be a whole number of at least 1, not {show(value)}.")
+
+
+def _check_share(what: str, value: float) -> None:
+    if check_number(value, what) is None or not 0 <= value <= 1:
+        raise InputError(f"{what} must be a number from 0 to 1, not {show(value)}.")
