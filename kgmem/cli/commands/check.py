@@ -1,0 +1,44 @@
+"""`kgmem check`: is a store sound?"""
+
+from __future__ import annotations
+
+import json
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+import kgmem
+from kgmem.checking import check
+from kgmem.cli.access import open_existing
+from kgmem.cli.options import DEFAULT_STORE, Json, Store
+from kgmem.cli.output import printable
+from kgmem.errors import StoreError
+from kgmem.progress import progress_bar
+
+_SHOWN_FAULTS = 20
+
+
+def command(
+    store: Store = DEFAULT_STORE,
+    agent: Annotated[str | None, typer.Option(help="Check only this agent, not all.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Read a whole store and report any damage. It changes nothing."""
+    agents = kgmem.list_agents(store) if agent is None else [agent]
+    faults: dict[str, list[str]] = {}
+    with progress_bar("Checking", len(agents)) as progress:
+        for name in agents or ["default"]:  # a store with no agents still has its own structure
+            with open_existing(store, name) as memory:
+                faults[name] = check(memory)
+            progress(1)
+    sound = not any(faults.values())
+    if as_json:
+        print(json.dumps({"ok": sound, "faults": faults}))
+    else:
+        for name, found in faults.items():
+            print(f"{printable(name)}: {f'{len(found):,} faults' if found else 'sound'}")
+            for fault in islice(found, _SHOWN_FAULTS):
+                print(f"  {printable(fault)}")
+    if not sound:
+        raise StoreError("The store is damaged. Restore a backup, or save what is left with `kgmem export`.")

@@ -1,0 +1,35 @@
+"""`kgmem copy`: a memory into another store."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+import typer
+
+import kgmem
+from kgmem import transfer
+from kgmem.cli.access import open_existing, size_of, size_text
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.progress import progress_bar
+
+
+def command(
+    target: Annotated[
+        str, typer.Argument(help="The store to copy into: a file, or a bolt:// or neo4j:// URI.")
+    ],
+    store: Store = DEFAULT_STORE,
+    agent: Agent = "default",
+    to_agent: Annotated[str | None, typer.Option(help="The copy's name, if not the same.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Copy an agent, whole, to where it is still empty. Writers may go on."""
+    name = agent if to_agent is None else to_agent
+    with open_existing(store, agent) as source, kgmem.open(target, agent=name) as copy:
+        with progress_bar("Copying", sum(size_of(source))) as progress:
+            transfer.copy(source, copy, progress)
+        memories, episodes = size_of(copy)
+    if as_json:
+        print(json.dumps({"memories": memories, "episodes": episodes}))
+    else:
+        print(f"Copied {size_text(memories, episodes)}.")

@@ -1,0 +1,33 @@
+"""`kgmem export`: a memory into a file."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+import typer
+
+from kgmem.cli.access import open_existing, size_of, size_text
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.cli.output import printable
+from kgmem.progress import progress_bar
+
+
+def command(
+    file: Annotated[
+        str, typer.Argument(help="Ends in .trig, .ttl, .nt, .nq, .csv or .jsonl, and perhaps .gz.")
+    ],
+    store: Store = DEFAULT_STORE,
+    agent: Agent = "default",
+    star: Annotated[bool, typer.Option("--star", help="Write RDF 1.2 (RDF-star).")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the whole agent as RDF, or its long-term memories as rows."""
+    from kgmem import formats
+
+    with open_existing(store, agent) as memory, progress_bar("Writing", sum(size_of(memory))) as progress:
+        memories, episodes = formats.export(memory, file, star=star, progress=progress)
+    if as_json:
+        print(json.dumps({"memories": memories, "episodes": episodes}))
+    else:
+        print(f"Wrote {size_text(memories, episodes)} to {printable(file)}.")

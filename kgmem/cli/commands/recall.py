@@ -1,0 +1,99 @@
+"""`kgmem recall`: what an agent remembers."""
+
+from __future__ import annotations
+
+import json
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+import kgmem
+from kgmem.cli.access import unknown_agent
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.cli.output import printable
+from kgmem.clock import Time
+from kgmem.errors import InputError
+from kgmem.qualifiers import RESERVED
+from kgmem.terms import show
+
+Name = Annotated[str, typer.Argument(help="A name; '' matches anything.", show_default=False)]
+
+
+def command(
+    head: Name = "",
+    relation: Name = "",
+    tail: Name = "",
+    store: Store = DEFAULT_STORE,
+    agent: Agent = "default",
+    by: Annotated[str | None, typer.Option(metavar="recency|strength", help="Keep to one kind.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="As of this step or ISO date.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="From this step or ISO date on.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value that a qualifier must have.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="List every match, the preferred first.")] = False,
+    limit: Annotated[int | None, typer.Option(min=0, help="List at most this many.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the most recent match, or else the strongest."""
+    from kgmem.formats.plain import memory_to_json
+
+    listing = every or limit is not None
+    terms = head or None, relation or None, tail or None
+    given: dict[str, Any] = {"by": by, "at": _time(at, "--at"), "since": _time(since, "--since")}
+    found: list[kgmem.Memory] = []
+    with kgmem.open(store, agent=agent, readonly=True) as memory:
+        for qualifiers in _readings(where or []):
+            found = found or memory.recall_all(
+                *terms, **given, where=qualifiers or None, limit=limit if listing else 1
+            )
+    if not found and (hint := unknown_agent(store, agent)):
+        print(printable(hint), file=sys.stderr)
+    if as_json:
+        listed = list(map(memory_to_json, found))
+        print(json.dumps(listed if listing else next(iter(listed), None)))
+    else:
+        print("\n".join(map(_line, found)) or "Nothing is recalled.")
+
+
+def _time(text: str | None, flag: str) -> Time | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return int(text)
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(
+            f"{flag} must be a step, or a date such as 2024-03-31 or 2024-03-31T09:30Z, not {show(text)}."
+        ) from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _readings(conditions: list[str]) -> list[dict[str, Any]]:
+    """A shell has no types. So values are tried as text, which tables give, and then as numbers."""
+    as_text: dict[str, Any] = {}
+    typed: dict[str, Any] = {}
+    for condition in conditions:
+        name, equals, text = condition.partition("=")
+        if not equals:
+            raise InputError(f"--where takes NAME=VALUE, such as source=camera, not {show(condition)}.")
+        as_text[name] = typed[name] = text
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text)
+            if isinstance(value, (int, float)) and abs(value) < 2**63:
+                typed[name] = value
+        if name in RESERVED:
+            as_text[name] = typed[name] = typed[name] if name == "strength" else _time(text, name)
+    return [as_text] if typed == as_text else [as_text, typed]
+
+
+def _line(memory: kgmem.Memory) -> str:
+    from kgmem.show.words import extra_qualifiers, own_qualifier, term_text
+
+    own = f"{next(iter(memory.qualifiers))} {own_qualifier(memory)}"
+    details = [memory.kind, own, *(f"{name}: {value}" for name, value in extra_qualifiers(memory))]
+    return printable(f"{'  '.join(map(term_text, memory.triple))}  ({', '.join(details)})")

@@ -1,0 +1,74 @@
+"""Files in and out: RDF, tables and JSON. The readers and writers are imported when first needed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kgmem.formats.files import READ, WRITTEN, PathLike, check_path, format_of, replacing
+from kgmem.formats.options import RDF_FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from kgmem.formats.parsed import Parsed
+    from kgmem.rows import LoadReport
+    from kgmem.snapshot import Progress, Snapshot
+    from kgmem.system import MemorySystem
+
+__all__ = ["READ", "ReadOptions", "export", "load", "read"]
+
+
+def export(
+    memory: MemorySystem, path: PathLike, *, star: bool = False, progress: Progress | None = None
+) -> tuple[int, int]:
+    """Write one commit of the agent, and return the number of memories and of episodes written."""
+    from kgmem import transfer
+    from kgmem.errors import InputError
+    from kgmem.formats.rdf.writer import write_rdf
+    from kgmem.formats.tables.writer import write_csv, write_json_lines
+    from kgmem.settings import check_flag
+
+    target = check_path(path)
+    format = format_of(target, WRITTEN)
+    if check_flag(star, "star") and format not in RDF_FORMATS:
+        raise InputError(f"RDF-star is a form of RDF, and {target} is not. Export to .trig, or without star.")
+
+    def write(snapshot: Snapshot) -> tuple[int, int]:
+        advance = progress or (lambda done: None)
+        with replacing(target) as file:
+            if format == "csv":
+                write_csv(snapshot, file, advance)
+            elif format == "jsonl":
+                write_json_lines(snapshot, file, advance)
+            else:
+                write_rdf(snapshot, file, advance, format=format, star=star)
+        if format in RDF_FORMATS:
+            return snapshot.size - len(memory.timeline), len(memory.timeline)
+        return len(memory.episodic) + len(memory.semantic), 0
+
+    return transfer.dump(memory, write)
+
+
+def read(path: PathLike | None, options: ReadOptions | None = None) -> Parsed:
+    """Read and check a whole file, or with None standard input, before any memory is touched."""
+    from kgmem.formats.source import open_source
+
+    options = options or ReadOptions()
+    file = None if path is None else check_path(path)
+    format = options.format or (format_of(file, READ) if file else None)
+    with open_source(file, format, options.encoding) as source:
+        options.check_applies(source.format)
+        if source.format in ("csv", "tsv", "txt"):
+            from kgmem.formats.tables.reader import read_table
+
+            return read_table(source, options)
+        if source.format in ("json", "jsonl"):
+            from kgmem.formats.tables.json_rows import read_json
+
+            return read_json(source, options)
+        from kgmem.formats.rdf.reader import read_rdf
+
+        return read_rdf(source)
+
+
+def load(memory: MemorySystem, path: PathLike, options: ReadOptions | None = None) -> LoadReport:
+    """Load a file into a memory, all or nothing."""
+    return read(check_path(path), options).load_into(memory)

@@ -1,0 +1,80 @@
+"""Paths, the formats that they name, and writing a file so that a failure leaves the old one whole."""
+
+from __future__ import annotations
+
+import errno
+import gzip
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO, TypeAlias
+
+from kgmem.errors import InputError, KgmemError, StoreError
+from kgmem.formats.options import RDF_FORMATS
+from kgmem.terms import show
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+WRITTEN = (*RDF_FORMATS, "csv", "jsonl")
+READ = (*WRITTEN, "tsv", "txt", "json")
+
+_BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EACCES)
+
+
+def check_path(path: object) -> Path:
+    text = os.fspath(path) if isinstance(path, (str, os.PathLike)) else None
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise InputError(f"Give the path of a file, such as 'robot.trig', not {show(path)}.")
+    if "://" in text:
+        raise InputError(f"{show(text)} is an address, and kgmem fetches nothing. Give a local file's path.")
+    return Path(os.path.expanduser(text))
+
+
+def format_of(path: Path, known: tuple[str, ...]) -> str:
+    name = path.name.lower().removesuffix(".gz")
+    format = name.rpartition(".")[2] if "." in name else ""
+    if format in known:
+        return format
+    if known is READ and not format and name != path.name.lower():
+        return ""  # a bare .gz, which its content must explain
+    extensions = ", ".join(f".{each}" for each in known)
+    remedy = f"Use one of {extensions}, with .gz after it if you like"
+    if known is READ:
+        remedy = (
+            "Save it as CSV" if format in ("xlsx", "xls", "ods") else f"{remedy}, or import with --format"
+        )
+    raise InputError(f"The extension of {path} names no format that kgmem can use here. {remedy}.")
+
+
+def file_error(doing: str, name: object, error: OSError) -> KgmemError:
+    cause = f"Cannot {doing} {name}: {error.strerror or error}."
+    if error.errno in _BAD_PATH:
+        return InputError(f"{cause} Check the path and its permissions.")
+    return StoreError(f"{cause} Check the disk and its free space.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 file, gzipped if its name says so, that takes the place of `path` if the block ends well."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".kgmem-{secrets.token_hex(6)}.partial")
+    try:
+        with open(partial, "xb") as raw:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)  # a private export must stay private
+            with open(raw.fileno(), "wb", closefd=False) as view:
+                packed = path.name.lower().endswith(".gz")
+                stream = gzip.GzipFile("", "wb", 6, view, mtime=0) if packed else view
+                with io.TextIOWrapper(stream, "utf-8", newline="") as text:
+                    yield text
+            os.fsync(raw.fileno())
+        os.replace(partial, target)
+    except OSError as error:
+        raise file_error("write", path, error) from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,0 +1,19 @@
+"""Sizes past which a file is refused."""
+
+MIB = 2**20
+
+FILE_BYTES = 8192 * MIB
+"""After unpacking."""
+
+JSON_BYTES = 256 * MIB
+"""A .json file is parsed in one piece."""
+
+GZIP_RATIO = 200
+GZIP_GRACE = 64 * MIB
+"""A gzip may unpack to this much, plus GZIP_RATIO times its own size."""
+
+ROW_LENGTH = 32_000_000
+"""Characters in a row of a table or a line of JSON: room for the longest terms, escaped."""
+
+COLUMNS = 1_024
+NESTING = 256

@@ -1,0 +1,57 @@
+"""A file that has been read and checked, ready to go into a memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kgmem.errors import InputError
+from kgmem.rows import LoadReport, Row
+from kgmem.snapshot import Progress, Snapshot
+
+if TYPE_CHECKING:
+    from kgmem.system import MemorySystem
+
+
+@dataclass(frozen=True)
+class Parsed:
+    name: str
+    rows: Sequence[Row]
+    notes: Sequence[str]
+    snapshot: Snapshot | None = None
+    """The agent in an RDF export. The rows are then whatever was added to the file afterwards."""
+
+    @property
+    def size(self) -> int:
+        return len(self.rows) + (self.snapshot.size if self.snapshot else 0)
+
+    def load_into(self, memory: MemorySystem, progress: Progress | None = None) -> LoadReport:
+        try:
+            report = self._load(memory, progress)
+        except InputError as error:
+            raise InputError(f"{self.name} was not loaded: {error}") from None
+        return replace(report, notes=(*report.notes, *self.notes))
+
+    def _load(self, memory: MemorySystem, progress: Progress | None) -> LoadReport:
+        from kgmem.loading import load_rows
+        from kgmem.transfer import restore
+
+        if self.snapshot is None:
+            self._check_clock(memory)
+            return load_rows(memory, self.rows, progress)
+        if not self.rows:
+            return restore(memory, self.snapshot, progress)
+        with memory.batch():
+            restored = restore(memory, self.snapshot, progress)
+            added = load_rows(memory, self.rows, progress)
+        return replace(added, rows=restored.rows + added.rows, observations=restored.observations)
+
+    def _check_clock(self, memory: MemorySystem) -> None:
+        """The core would refuse this too, but cannot name the flag that mends it."""
+        time = next((row.time for row in self.rows if row.time is not None), None)
+        if isinstance(time, int) and memory.settings.clock == "wall":
+            raise InputError(
+                f"Its times are numbers, such as {time}, but this agent has a wall clock. "
+                "Import it with --times unix or --times excel, or into another agent."
+            )

@@ -1,0 +1,43 @@
+"""Reading RDF: kgmem's own export, anyone else's triples, or the one with the other added."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+
+from kgmem.formats.parsed import Parsed
+from kgmem.formats.rdf import vocabulary as v
+from kgmem.formats.rdf.document import Document, own_label
+from kgmem.formats.rdf.exported import read_export
+from kgmem.formats.rdf.foreign import read_foreign
+from kgmem.formats.source import Source
+from kgmem.terms import BLANK_PREFIX
+
+
+def read_rdf(source: Source) -> Parsed:
+    document = Document(source)
+    if v.AGENT not in document.nodes:
+        return Parsed(source.name, read_foreign(document, _file_labels(source)), source.notes)
+    snapshot = read_export(document)
+    rows = read_foreign(document, own_label)
+    if rows:
+        source.notes.append(f"{len(rows):,} of them had been added to the export.")
+    return Parsed(source.name, rows, source.notes, snapshot)
+
+
+def _file_labels(source: Source) -> Callable[[str], str]:
+    """Labels that no other file's blanks have. They count, since the parser names `[]` at random."""
+    digest = hashlib.blake2b(digest_size=8)
+    labels: dict[str, str] = {}
+
+    def relabel(code: str) -> str:
+        if not code.startswith(BLANK_PREFIX):
+            return code
+        if not labels:
+            for chunk in source.chunks():
+                digest.update(chunk)
+        return labels.get(code) or labels.setdefault(
+            code, f"{BLANK_PREFIX}b{digest.hexdigest()}_{len(labels) + 1}"
+        )
+
+    return relabel

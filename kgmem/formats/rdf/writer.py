@@ -1,0 +1,96 @@
+"""A whole agent as RDF, streamed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from kgmem.clock import from_tick
+from kgmem.formats.rdf import vocabulary as v
+from kgmem.formats.rdf.syntax import Blocks, Lines
+from kgmem.snapshot import Change, Progress, Snapshot
+from kgmem.state import AgentState
+from kgmem.stores.protocol import KINDS, Kind, Record
+from kgmem.terms import CodedTriple
+
+_REMEMBERED_EDGES = 200_000
+
+
+def write_rdf(snapshot: Snapshot, file: TextIO, progress: Progress, *, format: str, star: bool) -> None:
+    syntax = (Blocks if format in ("ttl", "trig") else Lines)(graphs=format in ("trig", "nq"), star=star)
+    edges = _Edges(syntax)
+    file.write(syntax.start() + _agent(syntax, edges, snapshot))
+    graphs = {v.KG + kind: _memories(syntax, kind, snapshot) for kind in KINDS}
+    graphs[v.TIMELINE] = (_episode(syntax, edges, change, snapshot.state) for change in snapshot.changes())
+    for graph, blocks in graphs.items():
+        file.write(syntax.open_graph(graph))
+        for block in blocks:
+            file.write(block)
+            progress(1)
+        file.write(syntax.close_graph())
+
+
+def _spelt(syntax: Lines, pairs: Iterable[tuple[str, v.Value]]) -> list[tuple[str, str]]:
+    return [(syntax.word(predicate), syntax.value(value)) for predicate, value in pairs]
+
+
+def _agent(syntax: Lines, edges: _Edges, snapshot: Snapshot) -> str:
+    state = snapshot.state
+    settings = state.settings.stored()
+    pairs: list[tuple[str, v.Value]] = [(v.FORMAT, v.VERSION), (v.SIZE, snapshot.size)]
+    pairs += [(v.EXCLUDE, relation) for relation in settings.pop("exclude")]
+    pairs += [(v.KG + name, value) for name, value in settings.items() if value is not None]
+    for name in v.CLOCK_FIELDS:
+        if (tick := getattr(state, name)) is not None:
+            pairs.append((v.KG + name, from_tick(tick, state.settings.clock)))
+    withheld = [(syntax.word(v.WITHHOLDS), edges.name(triple)) for triple in sorted(snapshot.withheld)]
+    return syntax.node(syntax.iri(v.AGENT), _spelt(syntax, pairs) + withheld) + edges.take_new()
+
+
+def _memories(syntax: Lines, kind: Kind, snapshot: Snapshot) -> Iterator[str]:
+    for record in snapshot.records(kind):
+        pairs = _spelt(syntax, _exact_description(kind, record, snapshot.state))
+        yield syntax.memory(record[2:5], syntax.iri(v.statement_iri(kind, record)), pairs)
+
+
+def _exact_description(kind: Kind, record: Record, state: AgentState) -> list[tuple[str, v.Value]]:
+    pairs = list(v.describe(kind, record, state))
+    if record.strength is not None and record.strength != pairs[0][1]:
+        pairs.append((v.WRITTEN_STRENGTH, record.strength))
+    if record.since is not None:
+        pairs.append((v.SINCE, from_tick(record.since, state.settings.clock)))
+    pairs.append((v.SERIAL, record.serial))  # last, and required, so that a file cut here is found out
+    return pairs
+
+
+def _episode(syntax: Lines, edges: _Edges, change: Change, state: AgentState) -> str:
+    pairs = [(syntax.word(v.ADDS), edges.name(triple)) for triple in sorted(change.added)]
+    pairs += [(syntax.word(v.REMOVES), edges.name(triple)) for triple in sorted(change.removed)]
+    pairs += _spelt(syntax, [(v.TIME, from_tick(change.tick, state.settings.clock))])
+    return edges.take_new() + syntax.node(syntax.iri(f"{v.EPISODE}{change.tick}"), pairs)
+
+
+class _Edges:
+    """Gives each triple of the timeline a node, described once, or again after a long while."""
+
+    def __init__(self, syntax: Lines) -> None:
+        self._syntax = syntax
+        self._parts = tuple(map(syntax.word, v.EDGE_PARTS))
+        self._names: dict[CodedTriple, str] = {}
+        self._count = 0
+        self._new: list[str] = []
+
+    def name(self, triple: CodedTriple) -> str:
+        name = self._names.get(triple)
+        if name is None:
+            if len(self._names) >= _REMEMBERED_EDGES:
+                self._names.clear()
+            self._count += 1
+            name = self._names[triple] = self._syntax.iri(f"{v.EDGE}{self._count}")
+            terms = map(self._syntax.term, triple)
+            self._new.append(self._syntax.node(name, zip(self._parts, terms, strict=True)))
+        return name
+
+    def take_new(self) -> str:
+        text, self._new = "".join(self._new), []
+        return text

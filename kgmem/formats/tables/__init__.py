@@ -1,0 +1,1 @@
+"""Tables and JSON: facts in rows, as people and programs save them."""

@@ -1,0 +1,104 @@
+"""Splitting a table into rows of cells.
+
+The csv module cannot say whether a cell was quoted, which decides whether the spaces round it count, and
+its limit on a cell's length is shared with the whole process.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kgmem.formats import limits
+from kgmem.formats.source import Source
+
+_QUOTED = re.compile(r'(?:[^"]++|"")*+')
+
+
+class Cells:
+    """Iterates over (line, cells), and passes over rows with nothing in them."""
+
+    def __init__(self, source: Source, separator: str, *, trim: bool = True) -> None:
+        self.source = source
+        self.separator = separator
+        self.trimmed = False
+        """Whether any cell has lost spaces."""
+        self._spaces = " " if trim else ""
+        stop = re.escape(separator) + r"\r\n"
+        self._bare = re.compile(f"[^{stop}]*")
+        self._opening = re.compile(' *"' if trim else '"')
+        self._closing = re.compile(rf'" *(?![^{stop}])')
+        self._whole = re.compile(rf'"([^"]*)"(?![^{stop}])')
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        lines = self.source.lines()
+        for number, line in lines:
+            if '"' in line:
+                cells = self._split_quoted(number, line, lines)
+            elif line.isspace():
+                continue
+            else:
+                cells = line.rstrip("\r\n").split(self.separator, limits.COLUMNS)
+                if " " in line:
+                    cells = list(map(self._trim, cells))
+            if len(cells) > limits.COLUMNS and cells.pop().strip(self.separator + " \r\n"):
+                raise self.source.refusal(
+                    number, f"The row is over the limit of {limits.COLUMNS:,} cells. Drop some columns."
+                )
+            if any(cells):
+                yield number, cells
+
+    def _trim(self, cell: str) -> str:
+        trimmed = cell.strip(self._spaces)
+        if trimmed is not cell:
+            self.trimmed = True
+        return trimmed
+
+    def _split_quoted(self, number: int, line: str, lines: Iterator[tuple[int, str]]) -> list[str]:
+        cells: list[str] = []
+        at = length = 0
+        while len(cells) < limits.COLUMNS:
+            if whole := self._whole.match(line, at):
+                cell, at = whole[1], whole.end()
+            elif opening := self._opening.match(line, at):
+                cell, line, at = self._quoted_cell(number, line, opening.end(), lines, length)
+            else:
+                cell, at = self._bare_cell(line, at)
+            cells.append(cell)
+            length += len(cell)
+            if not line.startswith(self.separator, at):
+                return cells
+            at += 1
+        return [*cells, line[at:]]
+
+    def _bare_cell(self, line: str, at: int) -> tuple[str, int]:
+        end = _end(self._bare, line, at)
+        return self._trim(line[at:end]), end
+
+    def _quoted_cell(
+        self, number: int, line: str, start: int, lines: Iterator[tuple[int, str]], length: int
+    ) -> tuple[str, str, int]:
+        """The cell that opens before `start`, the line on which it ends, and where."""
+        pieces = [line[start : (end := _end(_QUOTED, line, start))]]
+        while end == len(line):
+            length += len(pieces[-1]) + 50  # so that a flood of empty lines ends early too
+            _, line = next(lines, (0, ""))
+            if not line or length > limits.ROW_LENGTH:
+                raise self._stray_quote(number)
+            pieces.append(line[: (end := _end(_QUOTED, line, 0))])
+        if closing := self._closing.match(line, end):
+            return "".join(pieces).replace('""', '"'), line, closing.end()
+        if len(pieces) > 1 or self.separator in pieces[0]:
+            raise self._stray_quote(number)
+        cell, end = self._bare_cell(line, start - 1)  # "Weird Al" Yankovic, typed with no thought of CSV
+        return cell, line, end
+
+    def _stray_quote(self, number: int) -> Exception:
+        return self.source.refusal(
+            number, 'A quote opens a cell and does not close it. Close it, and double any " inside it.'
+        )
+
+
+def _end(pattern: re.Pattern[str], line: str, at: int) -> int:
+    match = pattern.match(line, at)
+    return match.end() if match else at

@@ -1,0 +1,202 @@
+"""A column of times. What one cell leaves open, such as the order in 03/04/2024, the others may settle."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+
+from kgmem.clock import Time, to_tick
+from kgmem.errors import InputError
+from kgmem.formats.options import ReadOptions
+from kgmem.formats.source import Source
+from kgmem.terms import show
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for spelling in (name, name[:3], "sept" if number == 9 else name)
+}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY, _YEAR, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)", r"(?P<month>[a-z]{3,9})\.?"
+_CLOCK = (
+    r"(?:(?:t|,? |,? at )(?P<hour>\d\d?)(?::(?P<minute>\d\d)|(?= ?[ap]))"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?(?: ?(?P<half>[ap])\.?m\.?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>[0-5]\d)?)?)?"
+)
+_SPELLINGS = [
+    re.compile(_WEEKDAY + date + _CLOCK, re.ASCII)
+    for date in (
+        r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<other>\d\d?)(?P=mark) ?" + _YEAR,
+        r"(?P<year>\d{4})(?:[-/.]|年) ?(?P<month>\d\d?|[a-z]{3})(?:[-/.]|月) ?(?P<day>\d\d?)[日.]?",
+        rf"{_DAY}\.?[-/ ]?(?:of )?{_MONTH},?[-/ ]?{_YEAR}",
+        rf"{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}",
+    )
+]
+_NUMBER = re.compile(r"[+-]?\d{1,30}(?:[.,]\d{1,30})?", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,]*(?:Z|[+-][\d:]+)?)?|\d{8}T\d{4}\S*", re.ASCII)
+_ORIGINS = {
+    "unix": (datetime(1970, 1, 1, tzinfo=UTC), 1),
+    "excel": (datetime(1899, 12, 30, tzinfo=UTC), 86_400),
+}
+_NUMBER_FLAGS = "--times excel for a spreadsheet's day numbers, or --times unix for seconds since 1970"
+
+TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text[:100]).lower().split())
+
+
+def _spelling(text: str) -> re.Match[str] | None:
+    plain = _plain(text)
+    return next(filter(None, (each.fullmatch(plain) for each in _SPELLINGS)), None)
+
+
+def looks_like_time(text: str) -> bool:
+    return bool(_ISO.fullmatch(text) or _NUMBER.fullmatch(text) or _spelling(text))
+
+
+def read_times(
+    lines: Mapping[str, int], source: Source, options: ReadOptions, *, called_date: bool
+) -> dict[str, Time]:
+    """The time that each distinct cell means. `lines` gives the line on which it first stands."""
+    return _Column(lines, source, options, called_date).read()
+
+
+class _Column:
+    def __init__(
+        self, lines: Mapping[str, int], source: Source, options: ReadOptions, called_date: bool
+    ) -> None:
+        self.lines = lines
+        self.source = source
+        self.options = options
+        self.called_date = called_date
+        self.day_first = options.day_first
+        self.notes: dict[str, None] = {}
+
+    def read(self) -> dict[str, Time]:
+        times: dict[str, Time] = {}
+        for text, line in self.lines.items():
+            try:
+                time = times[text] = self._time(text)
+                to_tick(time, None)
+            except _Ambiguous:
+                raise self._refusal(
+                    text,
+                    "is ambiguous, and no other date settles whether the day or the month comes first. "
+                    "Import with --day-first or --month-first, or write dates as 2024-03-31",
+                ) from None
+            except InputError as error:
+                raise self.source.refusal(line, error) from None
+            except (ValueError, OverflowError) as error:
+                raise self._refusal(text, f"is no real date ({error}). Correct it") from None
+            first = next(iter(times))
+            if isinstance(time, int) != isinstance(times[first], int):
+                raise self._refusal(
+                    text,
+                    f"and the earlier {show(first)} mix steps and dates. Keep to one, or use {_NUMBER_FLAGS}",
+                )
+        steps = [time for time in times.values() if isinstance(time, int)]
+        if steps and not self.options.times and min(steps) >= 1_000:
+            self._note(f"The times were read as steps; if they are dates, use {_NUMBER_FLAGS}.")
+        self.source.notes.extend(self.notes)
+        return times
+
+    def _note(self, note: str) -> None:
+        self.notes[note] = None
+
+    def _refusal(self, text: str, cause: str) -> InputError:
+        return self.source.refusal(self.lines[text], f"The time {show(text)} {cause}.")
+
+    def _time(self, text: str) -> Time:
+        if _ISO.fullmatch(text):
+            return self._zoned(datetime.fromisoformat(text), len(text) > 10)
+        if _NUMBER.fullmatch(plain := _plain(text)):
+            return self._numeric(plain)
+        if match := _spelling(text):
+            return self._spelt(match.groupdict())
+        raise InputError(
+            f"The time {show(text)} is neither a step nor a date that kgmem knows. Write it as 12, "
+            "2024-03-31 or 2024-03-31T09:30:00+01:00, or name another column with --time."
+        )
+
+    def _zoned(self, time: datetime, has_clock: bool) -> datetime:
+        if time.tzinfo is None and has_clock:
+            self._note("Times with no zone were taken as UTC.")
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def _numeric(self, text: str) -> Time:
+        number, meaning = Decimal(text.replace(",", ".")), self.options.times
+        if meaning in _ORIGINS:
+            origin, seconds = _ORIGINS[meaning]
+            if meaning == "unix" and abs(number) >= 10**11:  # in seconds, that is past the year 5000
+                number /= 1_000
+                self._note("The times were read as milliseconds.")
+            digits = 3 if meaning == "excel" else 6  # a spreadsheet's fractions of a day are not exact
+            return origin + timedelta(microseconds=int(round(number * seconds, digits) * 10**6))
+        if self.called_date and meaning is None:
+            if len(text) == 8 and text.isdigit():
+                return self._zoned(datetime.fromisoformat(text), False)
+            raise InputError(f"The date {text} is a bare number. Import with --times steps, {_NUMBER_FLAGS}.")
+        if not re.fullmatch(r"[+-]?\d+(?:[.,]0{1,2})?", text):  # 1,000 may be one or a thousand
+            raise InputError(
+                f"The time {text} is not a plain whole step. Correct it, or use {_NUMBER_FLAGS}."
+            )
+        return int(number)
+
+    def _spelt(self, parts: dict[str, str]) -> datetime:
+        year = int(parts["year"])
+        if len(parts["year"]) == 2:
+            year += 1900 if year >= 69 else 2000
+            self._note("Two-digit years were read as 1969 to 2068, and as a date's last part.")
+        if "first" in parts:
+            month, day = int(parts["first"]), int(parts["other"])
+            if month != day and self._is_day_first():
+                month, day = day, month
+        elif parts["month"].isdigit() or parts["month"] in _MONTH_NUMBERS:
+            month, day = _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts["day"])
+        else:
+            raise ValueError("the month's name must be English")
+        hour, minute, second, zone_hours, zone_minutes = (
+            int(parts[name] or 0) for name in ("hour", "minute", "second", "zone_hours", "zone_minutes")
+        )
+        if parts["half"]:
+            if not 1 <= hour <= 12:
+                raise ValueError("an hour with AM or PM must be in 1..12")
+            hour = hour % 12 + (12 if parts["half"] == "p" else 0)
+        offset = timedelta(hours=zone_hours, minutes=zone_minutes)
+        zone = timezone(-offset if parts["sign"] == "-" else offset) if parts["sign"] else None
+        microsecond = int((parts["fraction"] or "")[:6].ljust(6, "0"))
+        return self._zoned(datetime(year, month, day, hour, minute, second, microsecond, zone), bool(hour))
+
+    def _is_day_first(self) -> bool:
+        if self.day_first is None:
+            self.day_first = self._settle_order()
+        self._note(f"Dates were read with the {'day' if self.day_first else 'month'} first.")
+        return self.day_first
+
+    def _settle_order(self) -> bool:
+        witnesses: dict[bool, str] = {}
+        marks = set()
+        for text in self.lines:
+            if (match := _spelling(text)) and match.re is _SPELLINGS[0]:
+                marks.add(match["mark"])
+                first, other = int(match["first"]), int(match["other"])
+                if min(first, other) <= 12 < max(first, other) <= 31:
+                    witnesses.setdefault(first > 12, text)
+        if len(witnesses) == 2:
+            raise InputError(
+                f"The dates mix two orders: {show(witnesses[True])} on line {self.lines[witnesses[True]]} "
+                f"and {show(witnesses[False])} on line {self.lines[witnesses[False]]}. Keep to one."
+            )
+        if not witnesses and marks != {"."}:  # wherever dots are the custom, the day comes first
+            raise _Ambiguous
+        return next(iter(witnesses), True)
+
+
+class _Ambiguous(Exception):
+    pass

@@ -1,0 +1,75 @@
+"""A column of numbers, with a decimal point or a decimal comma, and perhaps marks between thousands."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from kgmem.formats.source import Source
+from kgmem.terms import show
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_WITH_COMMA = {True: _pattern(",", "."), False: _pattern(".", ",")}
+_BARE_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d*)(?:,\d+)?", re.ASCII)
+
+
+def _read(text: str, comma: bool) -> float | None:
+    plain = unicodedata.normalize("NFKC", text).strip()
+    if not _WITH_COMMA[comma].fullmatch(plain):
+        return None
+    return float(re.sub("[. '’]" if comma else "[, '’]", "", plain).replace(",", "."))
+
+
+def read_strengths(
+    lines: Mapping[str, int], source: Source, comma: bool | None, *, semicolons: bool
+) -> dict[str, float]:
+    """The number that each distinct cell means. `comma` says whether a comma is the decimal mark."""
+    if comma is None:
+        comma = _settle_mark(lines, source, semicolons)
+    numbers = {}
+    for text, line in lines.items():
+        number = _read(text, comma)
+        if number is None or not 0 <= number < float("inf"):
+            raise source.refusal(
+                line,
+                f"The strength {show(text)} must be a number of 0 or more, "
+                f"such as {'1,5' if comma else '1.5'}. Correct it, or rename the column if it means something else.",
+            )
+        numbers[text] = number
+    if comma:
+        source.notes.append("Strengths were read with a decimal comma.")
+    return numbers
+
+
+def _settle_mark(lines: Mapping[str, int], source: Source, semicolons: bool) -> bool:
+    doubtful = None
+    for text in lines:
+        by_comma, by_point = _read(text, True), _read(text, False)
+        if (by_comma is None) != (by_point is None):
+            return by_point is None
+        # A point may mark thousands only where commas are decimal, and there semicolons divide the cells.
+        if by_comma != by_point and (semicolons or "," in text):
+            doubtful = doubtful or text
+    if doubtful:
+        raise source.refusal(
+            lines[doubtful],
+            f"The strength {show(doubtful)} is ambiguous: its mark may be decimal or divide thousands. "
+            "Import with --decimal-comma or --decimal-point.",
+        )
+    return False
+
+
+def has_decimal_commas(cells: Iterable[str]) -> bool:
+    """Whether a column holds only numbers, and one that only a decimal comma explains."""
+    settled = False
+    for text in filter(None, cells):
+        if not _BARE_DECIMAL_COMMA.fullmatch(text):
+            return False
+        settled = settled or _read(text, False) is None
+    return settled
