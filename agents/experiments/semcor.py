@@ -109,7 +109,7 @@ def run(options: Options) -> list[Table]:
                 [n, "22.05 at most" if n <= 3 else "past its limit", max(times)]
                 for n, times in slowest.items()
             ],
-            f"Cues: every {_SAMPLE_EVERY}th word's n-grams, the paper's eleven, and runs of the six commonest "
-            f"lemmas. {CPU_TIMES}",
+            f"Cues: every {_SAMPLE_EVERY}th word's n-grams, the paper's eleven, and runs of the six "
+            f"commonest lemmas. {CPU_TIMES}",
         ),
     ]
