@@ -32,6 +32,7 @@ Search: TypeAlias = tuple[Pattern, Sieve | None]
 
 _GRAPHS = {URIRef(v.KG + kind): kind for kind in KINDS}
 _TYPE, _STATEMENT = URIRef(v.TYPE), URIRef(v.STATEMENT)
+_OWN_QUALIFIERS = tuple(map(URIRef, v.OWN_QUALIFIER.values()))
 _PARTS = tuple(map(URIRef, v.PARTS))
 
 
@@ -87,7 +88,15 @@ def _statement(kind: Kind, record: Record, state: AgentState, wanted: NodePatter
             for iri, each in v.describe(kind, record, state)
             if name in (None, iri)
         ]
-    yield from ((statement, each, node) for each, node in said if value is None or value == node)
+    for each, node in said:
+        if value is None or value == node:
+            yield statement, each, node
+        elif predicate in _OWN_QUALIFIERS and _same_value(node, value):  # "…Z" for "…+00:00", and 2 for 2.0
+            yield statement, each, value
+
+
+def _same_value(one: Node, other: Node) -> bool:
+    return isinstance(one, rdflib.Literal) and isinstance(other, rdflib.Literal) and one.value == other.value
 
 
 def _statement_searches(kind: Kind, wanted: NodePattern, state: AgentState) -> Iterator[Search]:

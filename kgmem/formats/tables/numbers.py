@@ -39,7 +39,7 @@ def read_strengths(
             raise source.refusal(
                 line,
                 f"The strength {show(text)} must be a number of 0 or more, "
-                f"such as {'1,5' if comma else '1.5'}. Correct it, or rename the column if it means something else.",
+                f"such as {'1,5' if comma else '1.5'}. Correct it, or rename its column.",
             )
         numbers[text] = number
     if comma:

@@ -1,0 +1,166 @@
+"""Whatever a file holds, it loads or is refused: no other exception, and no half of it."""
+
+import gzip
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import kgmem
+from kgmem import formats
+from kgmem.formats import limits
+from tests.formats.test_json import LINES
+from tests.formats.test_tables import CLEAN
+
+PIECES = [
+    *(
+        b",",
+        b";",
+        b"\t",
+        b'"',
+        b"\n",
+        b"\r",
+        b" ",
+        b"'",
+        b"\0",
+        b"\xe9",
+        b"\xff\xfe",
+        b"\x1f",
+        b"-",
+        b"0",
+        b"9" * 20,
+    ),
+    *(
+        b"head",
+        b"time",
+        b"date",
+        b"kind",
+        b"strength",
+        b"kgmem_format",
+        b"13/13/24",
+        b"1,5",
+        b"1e999",
+        b"1.5",
+    ),
+    *(
+        b"[",
+        b"]",
+        b"{",
+        b"}",
+        b":",
+        b"null",
+        b"true",
+        b"[]",
+        b"{}",
+        b'""',
+        b"\\",
+        b"<<",
+        b"_:b",
+        b"kg:now",
+        b"id:x",
+    ),
+]
+
+
+def samples(folder):
+    memory = kgmem.open(decay=0.5, exclude=["x"])
+    memory.observe([("mug", "at", kgmem.Blank("b")), ("mug", "is", 1.5)], qualifiers={"source": "camera"})
+    memory.observe([("mug", "is", kgmem.Literal("a", language="en"))])
+    for name in ("m.csv", "m.jsonl", "m.trig", "m.ttl"):
+        memory.export(folder / name, star=name == "m.ttl")
+        yield name, (folder / name).read_bytes()
+    yield "a.csv", CLEAN.encode()
+    yield "a.json", ("[" + LINES.strip().replace("\n", ",") + "]").encode()
+
+
+def mutated(content, chance):
+    for _ in range(chance.randint(1, 3)):
+        start = chance.randrange(len(content) + 1)
+        other = chance.randrange(len(content) + 1)
+        piece = chance.choice(
+            [b"", content[other : other + chance.randint(1, 30)], *chance.sample(PIECES, 4)]
+        )
+        content = content[:start] + piece + content[start + chance.choice([0, 1, 1, 3, 12]) :]
+    return content
+
+
+def assert_loads_or_is_refused(path, content):
+    path.write_bytes(content)
+    memory = kgmem.open()
+    try:
+        memory.load(path)
+    except kgmem.InputError as error:
+        assert path.name in str(error)
+        assert (memory.now, len(memory.semantic)) == (None, 0)
+    else:
+        assert kgmem.checking.check(memory) == []
+
+
+def test_mutated_files(tmp_path, rounds=300):
+    chance = random.Random(0)
+    for name, content in list(samples(tmp_path)):
+        for _ in range(rounds):
+            assert_loads_or_is_refused(tmp_path / name, mutated(content, chance))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, b"a,b,c", b"head,relation,tail"]), max_size=25))
+def test_tables_of_odd_pieces(tmp_path, pieces):
+    assert_loads_or_is_refused(tmp_path / "a.csv", b"".join(pieces))
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.tuples(*[st.text('a ,;"\t\r\n', min_size=1, max_size=5)] * 3), max_size=4),
+    st.sampled_from(",;\t"),
+)
+def test_quoted_cells_come_back_exactly(write, rows, separator):
+    lines = [separator.join('"' + cell.replace('"', '""') + '"' for cell in row) for row in rows]
+    parsed = formats.read(write("a.csv", "\n".join([separator.join(["head", "relation", "tail"]), *lines])))
+    assert [row.triple for row in parsed.rows] == rows
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.ttl.gz", "a.json.gz"])
+def test_a_gzip_that_swells_is_refused_early(refusal, name):
+    assert "swells" in refusal(name, gzip.compress(b"a" * 2**24) * 1_000)  # 16 GiB unpacked
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        ("a.csv", b"", "empty"),
+        ("a.json", b"\n", "empty"),
+        ("a.csv", b"PK\x03\x04rest", "workbook"),
+        ("a.xlsx", b"PK\x03\x04rest", "Save it as CSV"),
+        ("a.csv", b"SQLite format 3\0", "kgmem copy"),
+        ("a.pdf", b"%PDF", "--format"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_table_is_named(refusal, name, content, cause):
+    assert cause in refusal(name, content)
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "content"),
+    [
+        ("FILE_BYTES", "a.nt", b"#" * 2_000),
+        ("FILE_BYTES", "a.nt.gz", gzip.compress(b"#" * 2_000)),
+        ("JSON_BYTES", "a.json", b"[[" + b" " * 2_000),
+        ("ROW_LENGTH", "a.jsonl", b" " * 2_000),
+        ("ROW_LENGTH", "a.csv", b"a,b," + b"c" * 2_000),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_limit_of_size_refuses(refusal, monkeypatch, limit, name, content):
+    monkeypatch.setattr(limits, limit, 1_000)
+    assert "over the limit" in refusal(name, content)
+
+
+def test_a_path_that_is_no_file_is_refused(tmp_path):
+    (tmp_path / "folder.csv").mkdir()
+    for path in (tmp_path / "missing.csv", tmp_path / "folder.csv", "", None, 3, "a\0.csv"):
+        with pytest.raises(kgmem.InputError):
+            kgmem.open().load(path)

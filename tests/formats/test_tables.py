@@ -1,0 +1,238 @@
+import gzip
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.formats.memories import everything, facts
+
+ROWS = [
+    ["Zoë", "at", "café", "2024-03-04", "1.5", "0.25"],
+    ["NA", "007", "1e5", "2024-03-25", "1250.25", "1"],
+    ["Ann Lee", "said", "it’s late", "2024-03-04", "2", ""],
+]
+HEADER = ["head", "relation", "tail", "time", "strength", "certainty"]
+
+
+def table(rows=ROWS, header=HEADER, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in ([header] if header else []) + rows)
+
+
+def dated(*times, name="time"):
+    return f"head;relation;tail;{name}\n" + "".join(f"a;b;c{n};{time}\n" for n, time in enumerate(times))
+
+
+def strengths(*cells, separator="\t"):
+    rows = [["a", "b", f"c{n}", cell] for n, cell in enumerate(cells)]
+    return table(rows, ["head", "relation", "tail", "strength"], separator)
+
+
+CLEAN = table()
+SAVED = {
+    "semicolons": table(separator=";"),
+    "tabs": table(separator="\t"),
+    "bars": table(separator="|"),
+    "crlf": table(end="\r\n"),
+    "cr": table(end="\r"),
+    "no last newline": CLEAN.rstrip(),
+    "empty rows": table(end="\n\n,,,,,\n  \n"),
+    "title": "Sightings; March, 2024\nExported by,Ann\n,,,,,\n" + CLEAN,
+    "excel's hint": "sep=;\n" + table(separator=";"),
+    "other names": table(header=[" Subject", "PREDICATE ", "Object", "Date", "Strength", "certainty"]),
+    "other order": table([row[::-1] for row in ROWS], HEADER[::-1]),
+    "rows out of order": table([ROWS[1], ROWS[0], ROWS[2]]),
+    "all quoted": '"' + table(separator='","', end='"\n"')[:-1],
+    "spaces": table(separator=", "),
+    "spaces and quotes": '"' + table(separator='" , "', end='"\n"')[:-1],
+    "last separator": table(end=",\n"),
+    "index column": table([[str(n), *row] for n, row in enumerate(ROWS)], ["", *HEADER]),
+    "two files joined": table(ROWS[:1]) + table(ROWS[1:]),
+    "decimal commas": table(separator=";").replace(".", ",").replace("1250", "1.250"),
+    "day first": CLEAN.replace("2024-03-04", "04/03/2024").replace("2024-03-25", "25/03/2024"),
+    "month first": CLEAN.replace("2024-03-04", "3/4/24").replace("2024-03-25", "3/25/24"),
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
+    "gzip": gzip.compress(CLEAN.encode("utf-16")),
+}
+
+
+def test_the_clean_file(load):
+    memory, report = load("a.csv", CLEAN)
+    early, late = datetime(2024, 3, 4, tzinfo=UTC), datetime(2024, 3, 25, tzinfo=UTC)
+    assert facts(memory) == [
+        ("Zoë", "at", "café", {"timestamp": early, "certainty": "0.25"}),
+        ("Ann Lee", "said", "it’s late", {"timestamp": early}),
+        ("NA", "007", "1e5", {"timestamp": late, "certainty": "1"}),
+    ]
+    assert [each.strength for each in memory.semantic] == [1.5, 2, 1250.25]
+    assert len(memory.timeline) == 2
+    assert str(report).startswith("Read 3 rows: 2 observations. Columns, divided by commas: head, relation")
+
+
+@pytest.mark.parametrize("variant", SAVED)
+@pytest.mark.parametrize("name", ["a.csv", "A.TXT"])
+def test_each_way_of_saving_gives_the_same_memory(load, name, variant):
+    assert everything(load(name, SAVED[variant])[0]) == everything(load("clean.csv", CLEAN)[0])
+
+
+@pytest.mark.parametrize("width", [3, 4])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("title", ["", "Sightings\n\n"])
+def test_no_header(load, width, separator, title):
+    rows = [row[:width] for row in ROWS]
+    memory, report = load("a.csv", title + table(rows, None, separator))
+    assert everything(memory) == everything(load("clean.csv", table(rows, HEADER[:width]))[0])
+    assert "no header" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("text", "triple"),
+    [
+        ('" a ","b,""c""","d\r\ne"', (" a ", 'b,"c"', "d\r\ne")),
+        ('"Weird Al" Yankovic,sold,12" vinyl', ('"Weird Al" Yankovic', "sold", '12" vinyl')),
+        ("Lee, Ann\tsaid, twice\tyes, no", ("Lee, Ann", "said, twice", "yes, no")),
+        ("head,part of,body", ("head", "part of", "body")),
+        ("'=a,#b,_:c", ("'=a", "#b", "_:c")),
+        ("a\u2028b,c\0,\x0bd", ("a\u2028b", "c\0", "\x0bd")),
+    ],
+)
+def test_cells_stay_as_typed(load, text, triple):
+    assert [each.triple for each in load("a.txt", text)[0].semantic] == [triple]
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        *((text, "2024-03-25T00:00") for text in ("2024/3/25", "25.03.2024", "25-03-2024", "2024年3月25日")),
+        *((text, "2024-03-25T00:00") for text in ("25 Mar 2024", "25-Mar-24", "Monday, March 25th, 2024")),
+        ("04.03.2024", "2024-03-04T00:00"),
+        ("03/03/2024", "2024-03-03T00:00"),
+        ("2024-03-25 09:30", "2024-03-25T09:30"),
+        ("2024-03-25T15:00:00.5+05:30", "2024-03-25T09:30:00.5"),
+        ("2024-03-25 10:30:00 +0100", "2024-03-25T09:30"),
+        ("2024-03-25 09:30:00 UTC", "2024-03-25T09:30"),
+        ("20240325T093000Z", "2024-03-25T09:30"),
+        ("3/25/2024 12:05 AM", "2024-03-25T00:05"),
+        ("3/25/2024, 9:30:00\u202fPM", "2024-03-25T21:30"),
+        ("Mon, 25 Mar 2024 04:30:00 -0500", "2024-03-25T09:30"),
+    ],
+)
+def test_spellings_of_dates(load, text, moment):
+    assert load("a.csv", dated(text))[0].now == datetime.fromisoformat(moment + "Z")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "now"),
+    [
+        (dated("03/04/2024"), {"day_first": True}, datetime(2024, 4, 3, tzinfo=UTC)),
+        (dated("03/04/2024"), {"day_first": False}, datetime(2024, 3, 4, tzinfo=UTC)),
+        (dated("45376,3958333333"), {"times": "excel"}, datetime(2024, 3, 25, 9, 30, tzinfo=UTC)),
+        (dated("1711359000"), {"times": "unix"}, datetime(2024, 3, 25, 9, 30, tzinfo=UTC)),
+        (dated("1711359000000"), {"times": "unix"}, datetime(2024, 3, 25, 9, 30, tzinfo=UTC)),
+        (dated("20240325", name="date"), {}, datetime(2024, 3, 25, tzinfo=UTC)),
+        (dated("25/03/2024;9:30", name="date;time"), {}, datetime(2024, 3, 25, 9, 30, tzinfo=UTC)),
+        (dated("7", name="date"), {"times": "steps"}, 7),
+        (dated("-2", "12.0", "9"), {}, 12),
+        (dated("1;7", name="timestamp;tick"), {"columns": {"time": "Tick"}}, 7),
+    ],
+)
+def test_what_a_time_means(load, text, options, now):
+    assert load("a.csv", text, **options)[0].now == now
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "amounts"),
+    [
+        (strengths("1,5", "1,250", "1 234,5"), {}, [1.25, 1.5, 1234.5]),
+        (strengths("1,250", "1,234.5", "2e-1"), {}, [0.2, 1234.5, 1250]),
+        (strengths("1.250"), {}, [1.25]),
+        (strengths("1,250"), {"decimal_comma": False}, [1250]),
+        (strengths("1.250", separator=";"), {"decimal_comma": True}, [1250]),
+    ],
+)
+def test_what_a_strength_means(load, text, options, amounts):
+    assert [each.strength for each in load("a.csv", text, **options)[0].semantic] == amounts
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (
+            "Title\nto,step,who,does\nsink,3,mug,at",
+            {"head": "WHO", "relation": "does", "tail": "to", "time": "step"},
+        ),
+        ("to,step,who,rel\nsink,3,mug,at", {"head": "3", "relation": "4", "tail": "1"}),
+        ("sink,3,mug,at", {"head": "3", "relation": "4", "tail": "1", "time": "2"}),
+        ("3,mug,at,sink", {"time": "1"}),
+        ("subject,verb,object,time\nmug,at,sink,3", {"relation": "verb"}),
+    ],
+)
+def test_flags_name_other_columns(load, text, options):
+    assert load("a.csv", text, columns=options)[0].recall().triple == ("mug", "at", "sink")
+
+
+def test_a_kind_column_is_kgmems_only_if_it_holds_kgmems_words(load):
+    memory, _ = load("a.csv", "head,relation,tail,time,kind,pinned\na,b,c,1,Episodic,TRUE")
+    assert (len(memory.semantic), memory.recall().pinned) == (0, True)
+    memory, _ = load("a.csv", "head,relation,tail,time,kind\na,b,c,1,person")
+    assert memory.recall().qualifiers["kind"] == "person"
+
+
+def test_the_report_counts_past_and_undated_rows(open_memory, write):
+    memory = open_memory()
+    memory.observe([("x", "y", "z")], time=5)
+    report = memory.load(write("a.csv", dated(3, 4, "", 6)))
+    assert (report.rows, report.observations, report.past, report.undated) == (4, 1, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (dated("2024-01-01", "03/04/2024"), 3, "--day-first or --month-first"),
+        (dated("25/03/2024", "03/26/2024"), 2, "mix two orders"),
+        (dated("2024-01-01", "2024-02-30"), 3, "no real date"),
+        (dated("0001-01-01T00:00+01:00"), 2, "outside the years"),
+        (dated("2024-01-01", "7"), 3, "mix steps and dates"),
+        (dated("2024-03-25 09:30 EST"), 2, "neither a step nor a date"),
+        (dated("45376", name="Date"), 2, "--times excel"),
+        (dated("1.5"), 2, "whole step"),
+        (dated("9" * 25), 2, "64 bits"),
+        (dated("2024-01-01;7", name="date;time"), 2, "--time"),
+        (dated("1;2", name="time;timestamp"), 1, "--time"),
+        (strengths("2", "1,250"), 3, "--decimal-comma or --decimal-point"),
+        (strengths("1.250", separator=";"), 2, "--decimal-comma or --decimal-point"),
+        *((strengths("1.5", cell), 3, "0 or more") for cell in ("NaN", "-1", "1e999", "#DIV/0!", "1,5")),
+        ("source,rel,target\na,b,c", 1, "--head, --relation, --tail"),
+        ("head,rel,tail\na,b,c", 1, "--relation"),
+        ("head,tail\na,c", 1, "--relation"),
+        ("Person,Action,Thing,Day\na,b,c,1", 1, "--no-header"),
+        ("head,relation,tail,tail\na,b,c,d", 1, "Two columns"),
+        ("head,relation,tail,kind\na,b,c,semantic\na,b,d,syntactic", 3, "rename the column"),
+        ("head,relation,tail,kind\na,b,c,episodic", 2, "has no time"),
+        (CLEAN + "Total,,,,1253.75,\n", 5, "no relation and no tail"),
+        (CLEAN + "a,b,c\n", 5, "has 3 cells"),
+        (CLEAN + "a,b,c, d,2024-01-01,1,1\n", 5, "needs quotes"),
+        ('head,relation,tail\n"a\nb",c,d\ne,f,"g\nh,i,j\n', 4, "does not close"),
+        ('head,relation,tail\na,b,"c\nd,e,"f"\n', 2, "does not close"),
+        ("a,b\nc,d", 1, "has 2 cells"),
+        ("Dear diary\nnothing happened", 1, "not a row of a table"),
+        (CLEAN + "a,b," + "c" * 1_000_001 + ",2024-01-01,1,1", 5, "limit is 1,000,000"),
+        (CLEAN + "a," * 2_000, 5, "limit of 1,024 cells"),
+        ("head,relation,tail\nАня,в,саду".encode("cp1251"), 2, "--encoding"),
+        (CLEAN.encode() + "é,b,c".encode("cp1252"), 5, "not valid UTF-8"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_a_bad_or_ambiguous_table_is_refused_with_its_line_and_cause(refusal, text, line, cause):
+    message = refusal("a.csv", text)
+    assert f"line {line}:" in message
+    assert cause in message
+
+
+def test_flags_settle_what_was_refused(load):
+    assert load("a.csv", "Аня,в,саду".encode("cp1251"), encoding="cp1251")[0].recall().head == "Аня"
+    assert load("a.csv", "source,rel,target", no_header=True)[0].recall().head == "source"
+
+
+def test_steps_into_a_wall_clock_name_the_flag(load, write):
+    memory, _ = load("a.csv", CLEAN)
+    with pytest.raises(ValueError, match=r"b\.csv.*--times unix"):
+        memory.load(write("b.csv", dated(1711359000)))
