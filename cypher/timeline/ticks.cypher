@@ -1,5 +1,5 @@
 // The ticks of some episodes, as [ordinal, tick].
-UNWIND $ordinals AS ordinal
+UNWIND $job.ordinals AS ordinal
 MATCH (episode:KgmemEpisode {agent: $agent, ordinal: ordinal})
 USING INDEX episode:KgmemEpisode(agent, ordinal)
 RETURN collect([ordinal, episode.tick]) AS ticks

@@ -3,10 +3,10 @@
 CALL () {
   MATCH (episode:KgmemEpisode {agent: $agent})
   USING INDEX episode:KgmemEpisode(agent, ordinal)
-  WHERE episode.ordinal < $first
+  WHERE episode.ordinal < $job.first
   DETACH DELETE episode
 }
-UNWIND $chapters AS chapter
+UNWIND $job.chapters AS chapter
 WITH chapter.prefix AS prefix, chapter.until AS until
 MATCH (head)-[edge:HELD]->(tail)
 USING INDEX edge:HELD(shelf, tail, until)

@@ -56,15 +56,14 @@ def send(link: Link, header: Header, drafts: list[Draft], properties: dict[str, 
         for first in [max(draft.first, header.first)]
     ]
     properties |= {"first": header.first, "end": header.end, "last_tick": header.last_tick}
-    (row,) = link.write(
-        "timeline/write",
-        header=properties | {"terms": header.terms},
-        episodes=episodes,
-        terms=terms,
-        shelves=shelves,
-        edges=len(drafts[-1].bounds) if drafts and not drafts[-1].stored else None,
-        open=layout.OPEN,
-    )
+    job = {
+        "header": properties | {"terms": header.terms},
+        "episodes": episodes,
+        "terms": terms,
+        "shelves": shelves,
+        "edges": len(drafts[-1].bounds) if drafts and not drafts[-1].stored else None,
+    }
+    (row,) = link.write("timeline/write", job=job, open=layout.OPEN)
     header.edges = row["edges"]
     for draft, following in pairwise(drafts):
         link.write(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def ticks(link: Link, ordinals: Iterable[int]) -> dict[int, int]:
-    return dict(link.read("timeline/ticks", ordinals=list(ordinals))[0]["ticks"])
+    return dict(link.read("timeline/ticks", job={"ordinals": list(ordinals)})[0]["ticks"])
 
 
 def _chapters(link: Link, header: Header, indexed: bool) -> Iterator[tuple[Piece, dict[int, int], list[Any]]]:
@@ -50,7 +50,7 @@ def check(link: Link, header: Header) -> Iterator[str]:
             yield f"The timeline has lost {lost:,} of its episodes {piece.low:,} to {piece.high - 1:,}."
         times = last + [tick_of[ordinal] for ordinal in sorted(tick_of)]
         if not _ascends(times):
-            yield f"The times of the timeline's episodes {piece.low:,} to {piece.high - 1:,} are out of order."
+            yield f"The timeline's episodes {piece.low:,} to {piece.high - 1:,} are out of order."
         last = times[-1:]
         for edge in edges:
             if not _is_sound(link, piece, edge):

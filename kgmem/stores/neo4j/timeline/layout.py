@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kgmem.stores.neo4j.link import Link
 
 WORD = 18
-"""Cypher has no bit operations, so a set of episodes is a list of words: a decimal digit, 0 or 1, for each."""
+"""Cypher has no bit operations, so sets of episodes are lists of words, with a decimal digit for each."""
 
 ONES = [10**digits // 9 for digits in range(WORD + 1)]
 """The words whose first 0, 1, 2... episodes are set."""

@@ -115,7 +115,7 @@ class Neo4jTimeline:
         if dropped is not None:
             ends = dict.fromkeys(dropped, layout.OPEN) | {header.chapters[0]: header.first}
             chapters = [{"prefix": layout.prefix(link, start), "until": end} for start, end in ends.items()]
-            link.write("timeline/trim", first=header.first, chapters=chapters)
+            link.write("timeline/trim", job={"first": header.first, "chapters": chapters})
         self._empty_buffer()
 
     def withheld(self) -> Sequence[CodedTriple]:
@@ -176,7 +176,7 @@ class Neo4jTimeline:
         self.flush()
         low = self._header.first if query.after is None else self._ordinal_from(query.after + 1)
         high = self._header.end if query.before is None else self._ordinal_from(query.before)
-        return Search(self._link, self._header, query).match(low, high)
+        return Search(self._link, self._header, query).match(range(low, high))
 
     def intervals(self, cue: Cue, deadline: Deadline) -> list[tuple[int, int]]:
         if not len(self):

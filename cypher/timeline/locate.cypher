@@ -1,0 +1,14 @@
+// The ids of a cue's constants, as [key, id], and the ordinals of the episodes at some ticks.
+RETURN
+  COLLECT {
+    UNWIND $job.keys AS key
+    MATCH (term:KgmemTerm {agent: $agent, key: key})
+    USING INDEX term:KgmemTerm(agent, key)
+    RETURN [key, term.id]
+  } AS ids,
+  COLLECT {
+    UNWIND $job.ticks AS tick
+    MATCH (episode:KgmemEpisode {agent: $agent, tick: tick})
+    USING INDEX episode:KgmemEpisode(agent, tick)
+    RETURN episode.ordinal
+  } AS ordinals

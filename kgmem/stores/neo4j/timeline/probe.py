@@ -1,0 +1,135 @@
+"""The statements of one search. Only ids, ordinals and ranks come back from them, and at last a binding."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kgmem.stores.neo4j.server import TimedOut
+from kgmem.stores.neo4j.timeline import layout
+from kgmem.stores.neo4j.timeline.candidates import Edges, Request
+from kgmem.stores.neo4j.timeline.circuit import FAN_IN, Circuit, Edge, Gate, seek
+from kgmem.stores.neo4j.timeline.layout import WORD, Header
+
+if TYPE_CHECKING:
+    import neo4j
+
+    from kgmem.stores.neo4j.link import Link
+    from kgmem.timeline.cue import Deadline
+
+_POWERS = [10**digit for digit in range(WORD)]
+_LONGEST_TIMEOUT = 86_400.0
+
+
+class Best(NamedTuple):
+    rank: int
+    ordinal: int
+
+
+class Probe:
+    """A window is a range of ordinals."""
+
+    def __init__(self, link: Link, header: Header, deadline: Deadline) -> None:
+        self._link, self._header, self._deadline = link, header, deadline
+        self._fetched: dict[tuple[range, int, Request], Edges | None] = {}
+        self.prohibited: set[int] = set()
+
+    def _read(self, name: str, **parameters: Any) -> list[neo4j.Record]:
+        self._deadline.check()
+        left = self._deadline.left()
+        timeout = math.ceil(left * 1000 + 1) / 1000 if 0 < left < _LONGEST_TIMEOUT else None
+        try:
+            return self._link.read(f"timeline/{name}", timeout_s=timeout, **parameters)
+        except TimedOut:
+            self._deadline.check()
+            raise
+
+    def _pieces(self, window: range) -> list[dict[str, Any]]:
+        return [
+            {"prefix": layout.prefix(self._link, piece.chapter), **piece._asdict()}
+            for piece in self._header.pieces(window.start, window.stop)
+        ]
+
+    def locate(self, codes: Iterable[str], prohibited_ticks: Sequence[int]) -> dict[str, int]:
+        """The ids of those terms that some episode has."""
+        by_key = {self._link.key(code): code for code in codes}
+        (row,) = self._read("locate", job={"keys": list(by_key), "ticks": list(prohibited_ticks)})
+        self.prohibited = set(row["ordinals"])
+        return {by_key[key]: number for key, number in row["ids"]}
+
+    def candidates(self, window: range, most: int, requests: list[Request]) -> dict[Request, Edges | None]:
+        fetched = self._fetched
+        if new := [request for request in requests if (window, most, request) not in fetched]:
+            pieces = self._pieces(window)
+            longest = max(piece["high"] - piece["chapter"] for piece in pieces)
+            job = {
+                "patterns": [{"number": number, **request._asdict()} for number, request in enumerate(new)],
+                "pieces": pieces,
+                "most": most,
+                "steps": [
+                    2**power for power in reversed(range(max(longest, layout.CHAPTER_EPISODES).bit_length()))
+                ],
+            }
+            (row,) = self._read("candidates", job=job, scan=most * len(pieces) + 1)
+            for number, rows in row["found"]:
+                fetched[window, most, new[number]] = None if rows is None else Edges(rows)
+        return {request: fetched[window, most, request] for request in requests}
+
+    def forget_candidates(self) -> None:
+        self._fetched.clear()
+
+    def _sweep(self, window: range, job: Mapping[str, Any]) -> list[neo4j.Record]:
+        pieces = self._pieces(window)
+        prohibited = [ordinal for ordinal in self.prohibited if ordinal in window]
+        job = {**job, "pieces": pieces, "prohibited": prohibited, "ones": layout.ONES, "powers": _POWERS}
+        return self._read("sweep", job=job, chapters=len(pieces) if job["whole"] else 1)
+
+    def best(
+        self, window: range, circuit: Circuit, units: Mapping[Gate, int], floor: int, all_count: bool
+    ) -> Best | None:
+        """The newest episode of the highest rank, if that is above the floor.
+
+        The rank sums the units of the gates that hold. Unless `all_count`, one of them at least must hold.
+        """
+        if not units:
+            allowed = (ordinal for ordinal in reversed(window) if ordinal not in self.prohibited)
+            return next((Best(0, ordinal) for ordinal in allowed), None) if all_count and floor < 0 else None
+        program, places = circuit.program(units)
+        by_unit: dict[int, list[int]] = {}
+        for gate, unit in units.items():
+            by_unit.setdefault(unit, []).append(places[gate])
+        groups = [
+            (unit, sets[i : i + FAN_IN])
+            for unit, sets in by_unit.items()
+            for i in range(0, len(sets), FAN_IN)
+        ]
+        job = program | {"units": [unit for unit, _ in groups], "groups": [sets for _, sets in groups]}
+        job |= {"all_count": all_count, "whole": False}
+        best, ceiling = None, sum(unit for unit in units.values() if unit > 0)
+        while window and floor < ceiling and (rows := self._sweep(window, job | {"floor": floor})):
+            best = Best(*rows[0]["best"])
+            floor, window = best.rank, range(window.start, self._header.chapter_of(best.ordinal))
+        return best
+
+    def runs(self, window: range, circuit: Circuit, gate: Gate) -> Iterator[range]:
+        """Where the gate holds, newest first. Runs that touch may come apart."""
+        job = circuit.program([gate])[0] | {"groups": [], "whole": True}
+        for row, piece in zip(
+            self._sweep(window, job), self._header.pieces(window.start, window.stop), strict=True
+        ):
+            origin = row["origin"]
+            digits = "".join(f"{word:0{WORD}}"[::-1] for word in row["words"])
+            high = piece.high - origin
+            while high := digits.rfind("1", piece.low - origin, high) + 1:
+                low = max(digits.rfind("0", 0, high) + 1, piece.low - origin)
+                yield range(origin + low, origin + high)
+                high = low
+
+    def resolve(self, ordinal: int, edges: Iterable[Edge]) -> tuple[int, list[list[str]]]:
+        """An episode's tick, and the codes of the head and tail of some edges that hold in it."""
+        prefix = layout.prefix(self._link, self._header.chapter_of(ordinal))
+        (row,) = self._read(
+            "resolve", job={"ordinal": ordinal, "prefix": prefix, "seeks": list(map(seek, edges))}
+        )
+        return row["tick"], row["ends"]
