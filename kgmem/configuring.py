@@ -78,5 +78,5 @@ def adopt(session: Session, given: Mapping[str, Any]) -> None:
     """Give a new agent its settings, or check them against those of an old one."""
     store = session.store
     if session.read(_to_adopt, store, given) is not None and not session.readonly:
-        with session.transaction():
-            configure(store, _to_adopt(store, given) or {})  # another process may have come first
+        # Asked again, since another process may have come first.
+        session.atomic(lambda: configure(store, _to_adopt(store, given) or {}))

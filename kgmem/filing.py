@@ -77,7 +77,8 @@ def file_fact(
     episodic, semantic = store.episodic, store.semantic
     oldest = weakest = old = None
     if sighted:
-        key = (*sighted, tick, qualifiers)
+        head, relation, tail = sighted
+        key = (head, relation, tail, tick, qualifiers)
         if held := episodic.get(key):
             if pinned is not None:
                 repin(episodic, held, pinned)
@@ -104,16 +105,18 @@ def file_fact(
     if sighted and settings.episodic_capacity != 0:
         if oldest:
             remove(episodic, oldest)
-        episodic.put(
-            key, None, _new_record(Record, (tick, serial, *sighted, qualifiers, bool(pinned), None, None))
+        new = _new_record(
+            Record, (tick, serial, head, relation, tail, qualifiers, pinned is True, None, None)
         )
+        episodic.put(key, None, new)
     if general and settings.semantic_capacity != 0:
         if weakest:
             remove(semantic, weakest)
-        total, since = strength.reinforced(state, old, amount, tick)
+        total, since = (amount, tick) if old is None else strength.reinforced(state, old, amount, tick)
         rank = strength.rank(state, total, since)
         pinned = (old is not None and old.pinned) if pinned is None else pinned
-        new = _new_record(Record, (rank, serial, *general, qualifiers, pinned, total, since))
+        head, relation, tail = general
+        new = _new_record(Record, (rank, serial, head, relation, tail, qualifiers, pinned, total, since))
         semantic.put(general, old, new)
 
 
@@ -146,18 +149,14 @@ def expect(store: Store, sightings: Sequence[tuple[object, ...]], generals: Sequ
             shelf.expect(keys, len(keys) if capacity and len(shelf) + len(keys) > capacity else 0)
 
 
-def fill_short_term(store: Store, facts: Sequence[tuple[CodedTriple, str]], tick: int) -> list[Record]:
+def fill_short_term(store: Store, facts: Sequence[tuple[CodedTriple, str]], tick: int) -> None:
     """Start the observation at a tick, or add to it. Each fact is a triple and its qualifiers."""
     shelf = store.short_term
     if store.state.observed_at != tick:
         shelf.clear()
         store.state = store.state._replace(observed_at=tick)
     shelf.expect((triple for triple, _ in facts), 0)
-    records = []
     for triple, qualifiers in facts:
-        record = old = shelf.get(triple)
-        if record is None or record.qualifiers != qualifiers:
-            record = Record(tick, next_serial(store), *triple, qualifiers, False)
-            shelf.put(triple, old, record)
-        records.append(record)
-    return records
+        old = shelf.get(triple)
+        if old is None or old.qualifiers != qualifiers:
+            shelf.put(triple, old, Record(tick, next_serial(store), *triple, qualifiers, False))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from kgmem.clock import to_tick
 from kgmem.filing import remove
 from kgmem.qualifiers import decode_qualifiers, encode_qualifiers, value_needle
+from kgmem.session import Session
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, Kind, Pattern, Shelf, Sieve, Store, key_of, shelves
 from kgmem.terms import Blank, Literal, Scalar, decode_term
@@ -38,14 +39,15 @@ def _erase_qualifier_value(shelf: Shelf, value: Scalar) -> None:
         shelf.put(key, twin, max(new, twin)._replace(pinned=new.pinned or twin.pinned) if twin else new)
 
 
-def erase(store: Store, code: str) -> int:
-    term = decode_term(code)
+def erase(session: Session, code: str) -> int:
+    store, term = session.store, decode_term(code)
     count = 0
     for shelf in shelves(store):
         count += _drop(shelf, (code, None, None)) + _drop(shelf, (None, None, code))
         if not isinstance(term, (Blank, Literal)):
             _erase_qualifier_value(shelf, term)
     store.timeline.erase(code)
+    session.scrub_after_commit = True
     return count
 
 

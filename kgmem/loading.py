@@ -91,13 +91,16 @@ def _load_dated(memory: MemorySystem, dated: list[Dated], progress: Progress | N
 
 def load_rows(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None = None) -> LoadReport:
     """Rows of one time are one observation. Undated rows come last, so their strengths are as of now."""
+    return memory._session.atomic(_load, memory, rows, progress, savepoints=callable(memory._policy))
+
+
+def _load(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None) -> LoadReport:
     store = memory._store
-    with memory._session.transaction(savepoints=callable(memory._policy)):
-        dated = _in_order_of_time(memory, rows)
-        observations, past = _load_dated(memory, dated, progress)
-        for chunk in chunks((row for row in rows if row.time is None), progress):
-            if store.remote:
-                filing.expect(store, [], [row.triple for row in chunk])
-            for row in chunk:
-                _file_semantic(memory, row, store.state.now)
+    dated = _in_order_of_time(memory, rows)
+    observations, past = _load_dated(memory, dated, progress)
+    for chunk in chunks((row for row in rows if row.time is None), progress):
+        if store.remote:
+            filing.expect(store, [], [row.triple for row in chunk])
+        for row in chunk:
+            _file_semantic(memory, row, store.state.now)
     return LoadReport(rows=len(rows), observations=observations, past=past, undated=len(rows) - len(dated))

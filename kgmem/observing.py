@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kgmem import filing
-from kgmem.clock import from_tick
+from kgmem.clock import Time, forward_tick, from_tick
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.settings import POLICIES
@@ -21,10 +21,16 @@ Fact = tuple[CodedTriple, str]
 """A triple and its extra qualifiers."""
 
 
-def observe(memory: MemorySystem, facts: Sequence[Fact], tick: int, time: object) -> None:
+def observe(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
+    store = memory._session.store
+    tick = forward_tick(store.state, time)
     start_episode(memory, facts, tick, time)
-    filing.fill_short_term(memory._session.store, facts, tick)
-    file_facts(memory, [(triple, qualifiers, tick) for triple, qualifiers in facts])
+    filing.fill_short_term(store, facts, tick)
+    sightings = [(triple, qualifiers, tick) for triple, qualifiers in facts]
+    expect_facts(memory, sightings)
+    for sighting in sightings:
+        file_sighting(memory, *sighting)
+    return from_tick(tick, store.state.settings.clock)
 
 
 def start_episode(memory: MemorySystem, facts: Sequence[Fact], tick: int, time: object) -> None:
@@ -32,13 +38,6 @@ def start_episode(memory: MemorySystem, facts: Sequence[Fact], tick: int, time: 
     store = memory._session.store
     if store.state.settings.timeline:
         record_episode(store, list(dict.fromkeys(triple for triple, _ in facts)), tick)
-
-
-def file_facts(memory: MemorySystem, sightings: Sequence[tuple[CodedTriple, str, int]]) -> None:
-    """File each triple, with its qualifiers and its tick, as the policy says."""
-    expect_facts(memory, sightings)
-    for sighting in sightings:
-        file_sighting(memory, *sighting)
 
 
 def expect_facts(memory: MemorySystem, sightings: Sequence[tuple[CodedTriple, str, int]]) -> None:

@@ -1,10 +1,15 @@
-"""Access to an open store: one thread at a time, and every write all or nothing."""
+"""Access to an open store: one thread at a time, and every write all or nothing.
+
+Ctrl-C can strike on entering any Python function, and after any call. So the lock is taken inside `try`,
+and given back with no call in between.
+"""
+
+# ruff: noqa: SIM105
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeVar
 
 from kgmem import strength
@@ -33,9 +38,9 @@ class Session:
 
     def read(self, work: Callable[..., T], *args: Any, once: bool = False) -> T:
         """Call `work` on one whole commit, or on the open batch. Unless `once`, it may be called again."""
-        if not self._lock.acquire(True, self.timeout):
-            raise self._busy()
         try:
+            if not (self._lock.acquire(False) or self._lock.acquire(True, self.timeout)):
+                raise self._busy()
             if self.closed or self._broken_by:
                 raise self._refusal()
             if self._writing or self._reading:
@@ -46,16 +51,19 @@ class Session:
             finally:
                 self._reading = False
         finally:
-            self._lock.release()
+            try:
+                self._lock.release()
+            except RuntimeError:  # it was never taken
+                pass
 
     def write(self, work: Callable[..., T], *args: Any) -> T:
         """The quick way to write, for `work` that raises any InputError before it changes anything.
 
         It sets no savepoint, so any other error inside a batch ends that whole batch.
         """
-        if not self._lock.acquire(True, self.timeout):
-            raise self._busy()
         try:
+            if not (self._lock.acquire(False) or self._lock.acquire(True, self.timeout)):
+                raise self._busy()
             if self.closed or self.readonly or self._reading or self._broken_by:
                 raise self._refusal()
             if self._writing:
@@ -79,19 +87,36 @@ class Session:
             finally:
                 self._writing = False
         finally:
-            self._lock.release()
+            try:
+                self._lock.release()
+            except RuntimeError:  # it was never taken
+                pass
 
-    @contextmanager
-    def transaction(self, *, savepoints: bool = False) -> Iterator[None]:
+    def atomic(self, work: Callable[..., T], *args: Any, savepoints: bool = False) -> T:
         """A write that may fail halfway. Pass `savepoints` if users' code runs inside, and may write."""
-        if not self._lock.acquire(True, self.timeout):
-            raise self._busy()
+        steps = self.transaction(savepoints)
         try:
+            next(steps)
+            result = work(*args)
+            next(steps, None)
+            return result
+        except BaseException as error:
+            steps.throw(error)  # raises it again, after undoing whatever was begun
+            raise
+
+    def transaction(self, savepoints: bool) -> Generator[None, None, None]:
+        """Begins, yields once, then commits, or undoes if an error is thrown in."""
+        try:
+            if not (self._lock.acquire(False) or self._lock.acquire(True, self.timeout)):
+                raise self._busy()
             if self.closed or self.readonly or self._reading or self._broken_by:
                 raise self._refusal()
             yield from self._nested() if self._writing else self._outermost(savepoints)
         finally:
-            self._lock.release()
+            try:
+                self._lock.release()
+            except RuntimeError:  # it was never taken
+                pass
 
     def _outermost(self, savepoints: bool) -> Iterator[None]:
         try:

@@ -37,20 +37,16 @@ def strength_now(state: AgentState, strength: float, since: int | None) -> float
     return max(decayed, settings.strength_floor)
 
 
-def reinforced(
-    state: AgentState, old: Record | None, amount: float, tick: int | None
-) -> tuple[float, int | None]:
+def reinforced(state: AgentState, old: Record, amount: float, tick: int | None) -> tuple[float, int | None]:
     """The `strength` and `since` of a record after a write at a tick, which is not after now."""
-    if old is None or old.strength is None:
-        return amount, tick
+    held = old.strength or 0.0
     if state.settings.decay == 1.0:
-        return old.strength + amount, state.now
-    return strength_now(state, old.strength, old.since) + strength_now(state, amount, tick), state.now
+        return held + amount, state.now
+    return strength_now(state, held, old.since) + strength_now(state, amount, tick), state.now
 
 
 def _decaying_rank(state: AgentState, strength: float, since: int | None) -> float:
-    decay = state.settings.decay
-    carried = log(strength) if decay == 1.0 else log(strength) - _periods(state, None, since) * log(decay)
+    carried = log(strength) - _periods(state, None, since) * log(state.settings.decay)
     return (carried * _SCALE + 0.5) // 1
 
 
@@ -65,8 +61,11 @@ def floor_rank(state: AgentState) -> float:
 
 
 def rank(state: AgentState, strength: float, since: int | None) -> float:
-    floor = state.settings.strength_floor
+    settings = state.settings
+    floor = settings.strength_floor
     if strength <= floor:
         return resting_rank(strength)
+    if settings.decay == 1.0:
+        return (log(strength) * _SCALE + 0.5) // 1
     decaying = _decaying_rank(state, strength, since)
     return resting_rank(floor) if floor and decaying <= floor_rank(state) else decaying

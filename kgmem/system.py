@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from kgmem import configuring, filing, forgetting, observing, recalling
-from kgmem.clock import Time, TimeLike, forward_tick, from_tick, remembered_tick
+from kgmem.clock import Time, TimeLike, from_tick, remembered_tick
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.qualifiers import encode_qualifiers
@@ -26,7 +26,7 @@ from kgmem.settings import (
     check_settings,
 )
 from kgmem.state import AgentState
-from kgmem.stores.protocol import ANY, KINDS
+from kgmem.stores.protocol import ANY, KINDS, Pattern
 from kgmem.terms import (
     Blank,
     CodedTriple,
@@ -115,8 +115,7 @@ class MemorySystem:
         """Change settings. A lower capacity evicts at once; a new decay or exclude holds from now on."""
         checked = check_settings(settings)
         if stored := {name: value for name, value in checked.items() if name in STORED}:
-            with self._session.transaction():
-                configuring.configure(self._store, stored)
+            self._session.atomic(configuring.configure, self._store, stored)
         self._take_unstored(checked)
 
     def observe(
@@ -132,10 +131,7 @@ class MemorySystem:
         """
         extra = encode_qualifiers(qualifiers)
         facts = [(triple, extra) for triple in encode_triples(triples)]
-        with self._session.transaction(savepoints=callable(self._policy)):
-            tick = forward_tick(self._store.state, time)
-            observing.observe(self, facts, tick, time)
-            return from_tick(tick, self._store.state.settings.clock)
+        return self._session.atomic(observing.observe, self, facts, time, savepoints=callable(self._policy))
 
     def remember(
         self,
@@ -153,10 +149,13 @@ class MemorySystem:
             kind = check_choice(kind, "kind", _LONG_TERM)
         if type(strength) is not float or strength != 1.0:
             strength = check_real(strength, "strength", "above 0", lambda x: x > 0)
+        general = None if kind == "episodic" else coded
+        if general and self._generalize is not None:
+            general = filing.general_form(self._generalize, general)
         self._session.write(
             self._remember,
             None if kind == "semantic" else coded,
-            None if kind == "episodic" else filing.general_form(self._generalize, coded),
+            general,
             time,
             "" if qualifiers is None else encode_qualifiers(qualifiers),
             strength,
@@ -215,7 +214,10 @@ class MemorySystem:
         self, head: Any, relation: Any, tail: Any, by: Any, at: Any, since: Any, where: Any, limit: int | None
     ) -> list[Memory]:
         pattern = recalling.encode_pattern(head, relation, tail)
-        episodic, semantic = recalling.patterns(pattern, by, self._generalize)
+        episodic: Pattern | None = pattern
+        semantic: Pattern | None = pattern
+        if by is not None or self._generalize is not None:
+            episodic, semantic = recalling.patterns(pattern, by, self._generalize)
         read, store = self._session.read, self._store
         if at is None and since is None and where is None:
             return read(recalling.recall, store, episodic, semantic, None, limit)
@@ -256,21 +258,16 @@ class MemorySystem:
             raise InputError(
                 "erase takes a name, and a blank has none in past episodes. Use forget() for it."
             )
-        code = encode_term(name)
-        with self._session.transaction():
-            count = forgetting.erase(self._store, code)
-            self._session.scrub_after_commit = True
-            return count
+        return self._session.atomic(forgetting.erase, self._session, encode_term(name))
 
     def clear(self) -> None:
         """Empty this agent, so that `now` is None again. Its settings stay."""
-        with self._session.transaction():
-            forgetting.clear(self._store)
+        self._session.atomic(forgetting.clear, self._store)
 
     @contextmanager
     def batch(self) -> Iterator[Self]:
         """One transaction, all or nothing. Reads inside it see its writes. Batches may nest."""
-        with self._session.transaction(savepoints=True):
+        with contextmanager(self._session.transaction)(savepoints=True):
             yield self
 
     def export(self, path: str | os.PathLike[str], *, star: bool = False) -> None:

@@ -189,8 +189,9 @@ def _canonical_number(literal: Literal) -> int | float | bool | None:
     return number if number is not None and number_to_literal(number)[0] == literal.text else None
 
 
-def encode_name(name: object, what: str = "A name") -> str:
-    text = check_text(name, what)
+def encode_name(name: Any, what: str = "A name") -> str:
+    plain = type(name) is str and name.isascii() and 0 < len(name) <= 200
+    text: str = name if plain else check_text(name, what)
     if text[0] == MARK:
         return _ESCAPED_NAME + text
     if len(text) > 200:

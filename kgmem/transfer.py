@@ -130,10 +130,13 @@ def _merge_long_term(session: Session, snapshot: Snapshot, progress: Progress | 
 def restore(memory: MemorySystem, snapshot: Snapshot, progress: Progress | None = None) -> LoadReport:
     """Make an empty memory equal to the snapshot. Into any other, merge its long-term memories."""
     session = memory._session
-    with session.transaction():
+
+    def work() -> LoadReport:
         if _is_empty(session.store):
             return _replace_all(session.store, snapshot, progress)
         return _merge_long_term(session, snapshot, progress)
+
+    return session.atomic(work)
 
 
 def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None = None) -> None:
@@ -141,10 +144,13 @@ def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None =
         if not isinstance(memory, MemorySystem):
             raise InputError(f"copy takes two open memories, not {show(memory)}. Use kgmem.open() on each.")
     store = target._session.store
-    with target._session.transaction():
+
+    def work() -> None:
         if not _is_empty(store):
             raise InputError(
                 f"The agent {show(target.agent)} {store.place} is not empty, and a copy never overwrites. "
                 "Copy into another agent or store, or clear() it first."
             )
         dump(source, lambda snapshot: _replace_all(store, snapshot, progress))
+
+    target._session.atomic(work)

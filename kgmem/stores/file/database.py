@@ -113,9 +113,7 @@ class Database:
 
     def _check_identity(self, application: int, version: int) -> None:
         if application != APPLICATION_ID:
-            raise StoreError(
-                f"{self.path} is another program's SQLite file. Choose another path for the store."
-            )
+            raise StoreError(f"{self.path} is another program's SQLite file. Choose another path.")
         if version > FORMAT:
             raise StoreError(
                 f"{self.path} is in format {version}, and this kgmem reads up to {FORMAT}. Upgrade kgmem."

@@ -44,7 +44,8 @@ def _schema(kind: Kind) -> Iterator[str]:
     if kind != "short_term":  # that one is small, and rewritten at each step
         yield f"CREATE INDEX {kind}_unpinned ON {kind} (agent, position, serial) WHERE pinned = 0"
         for terms in _ORDERED_BY:
-            yield f"CREATE INDEX {kind}_{'_'.join(terms)} ON {kind} (agent, {', '.join(terms)}, position, serial)"
+            columns = ", ".join(("agent", *terms, "position", "serial"))
+            yield f"CREATE INDEX {kind}_{'_'.join(terms)} ON {kind} ({columns})"
 
 
 SCHEMA = tuple(statement for kind in KINDS for statement in _schema(kind))

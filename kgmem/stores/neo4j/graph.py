@@ -55,7 +55,7 @@ class MemoryGraph:
     def recall(
         self, episodic: Pattern | None, semantic: Pattern | None, sieve: Sieve | None, limit: int | None
     ) -> tuple[list[Record], list[Record]]:
-        """Both kinds and the revision in one round trip. The patterns give a term, and differ only in head."""
+        """Both kinds and the revision in one round trip. The patterns differ only in their heads."""
         self.flush()
         link, pattern = self._link, episodic or semantic
         assert pattern is not None

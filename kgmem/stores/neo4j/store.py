@@ -63,9 +63,7 @@ class Neo4jStore(Store):
         if (revision or 0) == self._revision:
             return
         if revision and version != FORMAT:
-            raise StoreError(
-                f"This agent {self.place} is in format {version}, and this kgmem reads {FORMAT}. Upgrade kgmem."
-            )
+            raise StoreError(f"This agent {self.place} is in format {version}, not {FORMAT}. Upgrade kgmem.")
         try:
             self._committed = Ledger.from_json(text) if revision else Ledger()
         except ValueError as error:
@@ -82,7 +80,7 @@ class Neo4jStore(Store):
         self._timeline.drop_caches()
 
     def _lock(self, statement: str) -> list[Any]:
-        """Begin a transaction with a lock, on a fresh connection if the old one has died since its last use."""
+        """Begin a transaction with a lock, on a fresh connection if the old one has died while idle."""
         link = self._link
         try:
             link.begin()
@@ -236,7 +234,7 @@ class Neo4jStore(Store):
         """The log stays, in case what is outside fails."""
 
     def rollback_to(self, savepoint: tuple[Ledger, int], interrupted: bool) -> None:
-        """Changes that were held back are dropped. If any were sent, start again and replay those before."""
+        """Drop the changes held back. If any were sent, start again and replay those before."""
         link, revision = self._link, self._revision
         ledger, writes = savepoint
         if interrupted or link.writes != writes:

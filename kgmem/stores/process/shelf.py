@@ -12,7 +12,7 @@ from typing import Any
 
 from sortedcontainers import SortedList
 
-from kgmem.stores.protocol import ANY, Key, Kind, Pattern, Record, Sieve, key_of
+from kgmem.stores.protocol import Key, Kind, Pattern, Record, Sieve, key_of
 
 Shape = tuple[bool, bool, bool]
 """Which of head, relation and tail a pattern gives."""
@@ -32,32 +32,32 @@ class _Index:
         self._record_key = itemgetter(*(place + 2 for place in places))
         self.groups: dict[Any, Any] = {}
         for record in sorted(records):
-            self.add(record)
+            self.replace(None, record)
 
-    def add(self, record: Record) -> None:
-        key = self._record_key(record)
-        group = self.groups.setdefault(key, record)
+    def replace(self, old: Any, new: Any) -> None:
+        """Either record may be None. If both are given they have one triple, and so one group."""
+        key = self._record_key(new or old)
+        group = self.groups.get(key)
         if type(group) is list:
-            if record > group[-1]:
-                group.append(record)
-            else:
-                insort(group, record)
-            if len(group) > _LONGEST_LIST:
-                self.groups[key] = SortedList(group)
-        elif type(group) is not Record:
-            group.add(record)
-        elif group is not record:
-            self.groups[key] = [group, record] if group < record else [record, group]
-
-    def remove(self, record: Record) -> None:
-        key = self._record_key(record)
-        group = self.groups[key]
-        if group is record or len(group) == 1:
-            del self.groups[key]
-        elif type(group) is list:
-            del group[0 if group[0] is record else bisect_left(group, record)]
+            if old is not None:
+                del group[0 if group[0] is old else bisect_left(group, old)]
+            if new is not None:
+                if group and new < group[-1]:
+                    insort(group, new)
+                else:
+                    group.append(new)
+                if len(group) > _LONGEST_LIST:
+                    self.groups[key] = SortedList(group)
+        elif group is None or type(group) is Record:
+            pair = old is None and group is not None
+            self.groups[key] = group = sorted((group, new)) if pair else new
         else:
-            _remove_sorted(group, record)
+            if old is not None:
+                _remove_sorted(group, old)
+            if new is not None:
+                group.add(new)
+        if not group:
+            del self.groups[key]
 
 
 def _remove_sorted(records: SortedList[Record], record: Record) -> None:
@@ -83,7 +83,7 @@ class ProcessShelf:
     def __init__(self, kind: Kind, undo: list[tuple[Any, ...]]) -> None:
         self.kind = kind
         self._undo = undo
-        self._swap_records = self._swap  # bound once, since every write logs it
+        self._undo_put = self._put_back  # bound once, since every write logs it
         self._reset({})
         if kind != "short_term":
             self._index((True, True, False))  # so that the usual recall never waits for its index
@@ -119,25 +119,23 @@ class ProcessShelf:
         """Nothing is far away."""
 
     def put(self, key: Key, old: Record | None, new: Record | None) -> None:
-        self._undo.append((self._swap_records, key, old))
-        self._swap(key, new)
-
-    def _swap(self, key: Key, new: Record | None) -> None:
+        self._undo.append((self._undo_put, key, old))
         if new is None:
-            old = self._records.pop(key, None)
+            self._records.pop(key, None)
         else:
-            old = self._records.get(key)
             self._records[key] = new
         for index in self._indexes.values():
-            if old is not None:
-                index.remove(old)
-            if new is not None:
-                index.add(new)
+            index.replace(old, new)
         if self._by_pin is not None:
             if old is not None:
                 _remove_sorted(self._by_pin[old.pinned], old)
             if new is not None:
                 self._by_pin[new.pinned].add(new)
+
+    def _put_back(self, key: Key, record: Record | None) -> None:
+        if (held := self._records.get(key)) is not record:
+            self.put(key, held, record)
+            self._undo.pop()  # undoing is not itself to be undone
 
     def first_unpinned(self) -> Record | None:
         unpinned = self._ordered()[0]
@@ -145,10 +143,11 @@ class ProcessShelf:
 
     def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
         found: Iterator[Record]
-        if pattern == ANY:
+        head, relation, tail = pattern
+        if not (head or relation or tail):
             found = heapq.merge(*(_descending(part, sieve) for part in self._ordered()), reverse=True)
         else:
-            shape = (pattern[0] is not None, pattern[1] is not None, pattern[2] is not None)
+            shape = (head is not None, relation is not None, tail is not None)
             index = self._indexes.get(shape) or self._index(shape)
             group = index.groups.get(index.pattern_key(pattern))
             if group is None:
