@@ -7,11 +7,13 @@ Files are timed once each, in CPU time. The rest is wall time, the median of rou
 
 import argparse
 import gc
+import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
+import venv
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -58,9 +60,7 @@ def files(options: argparse.Namespace) -> None:
         "load": cpu_seconds(lambda: dataset.parse(path)),
         "export": cpu_seconds(lambda: dataset.serialize(options.folder / "rdflib.trig", format="trig")),
     }
-    print(
-        f"{options.memories:,} memories and their timeline: {len(dataset):,} triples, {path.stat().st_size:,} bytes"
-    )
+    print(f"{options.memories:,} memories: {len(dataset):,} triples, {path.stat().st_size:,} bytes")
     for (work, kind), seconds in sorted(ours.items()):
         ratio = theirs[work] / seconds
         figures = f"{duration(seconds)}, rdflib {duration(theirs[work])}, {ratio:.1f} times its rate"
@@ -88,14 +88,18 @@ def sparql(options: argparse.Namespace) -> None:
 
 
 def start(options: argparse.Namespace) -> None:
-    def run(*command: str) -> float:
-        return seconds_each(partial(subprocess.run, check=True, stdout=subprocess.DEVNULL), [command])
+    """Both have their bytecode, as after an install. The bare one is spared this environment's .pth hooks."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(options.folder)}
+    venv.create(options.folder / "bare", symlinks=True)
 
-    script = str(Path(sys.executable).with_name("kgmem"))
-    ours, bare = in_turns(
-        partial(run, script, "--help"), partial(run, sys.executable, "-c", "pass"), rounds=21
-    )
-    at_most("kgmem --help", ours, "python -c pass", bare, 15)
+    def run(*command: str | Path) -> float:
+        launch = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=environment)
+        return seconds_each(launch, [command])
+
+    ours = partial(run, Path(sys.executable).with_name("kgmem"), "--help")
+    bare = partial(run, options.folder / "bare" / "bin" / "python", "-c", "pass")
+    seconds, bare_seconds = in_turns(ours, bare, rounds=21)
+    at_most("kgmem --help", seconds, "python -c pass", bare_seconds, 15)
 
 
 PARTS = {"files": files, "sparql": sparql, "start": start}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -51,6 +52,8 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def main() -> None:
     """Run a command. An error is one line on standard error: status 2 for bad input, 1 otherwise."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     try:
         status = build_app()(sys.argv[1:] or ["--help"], prog_name="kgmem", standalone_mode=False)
     except KgmemError as error:

@@ -41,6 +41,7 @@ _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[ƒ†‡ˆ‰˜]|[^\W\d_][£¤¥¦�
 _LOOKS_LIKE_RDF = re.compile(
     rb"(?:\s|#[^\n]*)*+(?:@?(?:prefix\s+\S*:\s*|base\s*)<|@?version\s*[\"']|<\S*>\s*<|<<|_:\S+\s+<)", re.I
 )
+_QUAD = re.compile(rb'^(?:<[^\s>]*>|_:\S+) +<[^\s>]*> +(?:<[^\s>]*>|_:\S+|"[^"\n]*"\S*) +[<_]\S+ *\.', re.M)
 
 
 @dataclass
@@ -206,6 +207,5 @@ def _looks_western(source: Source) -> bool:
 
 def _guess_format(head: bytes) -> str:
     if _LOOKS_LIKE_RDF.match(head):
-        quads = re.match(rb"(?:\s|#[^\n]*)*+[<_]", head) and b"<urn:kgmem:" in head and b"{" not in head
-        return "nq" if quads else "trig"
+        return "nq" if _QUAD.search(head) else "trig"  # Turtle and N-Triples are TriG too
     return "json" if re.match(rb'\s*(?:\{\s*"|\[\s*[\[{"\]])', head) else "txt"

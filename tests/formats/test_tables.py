@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+import kgmem
 from tests.formats.memories import everything, facts
 
 ROWS = [
@@ -193,6 +194,7 @@ def test_the_report_counts_past_and_undated_rows(open_memory, write):
         (dated("2024-01-01", "7"), 3, "mix steps and dates"),
         (dated("2024-03-25 09:30 EST"), 2, "neither a step nor a date"),
         (dated("45376", name="Date"), 2, "--times excel"),
+        (dated("45376", "45380"), 2, "--times steps or --times excel"),
         (dated("1.5"), 2, "whole step"),
         (dated("9" * 25), 2, "64 bits"),
         (dated("2024-01-01;7", name="date;time"), 2, "--time"),
@@ -212,6 +214,7 @@ def test_the_report_counts_past_and_undated_rows(open_memory, write):
         (CLEAN + "a,b,c, d,2024-01-01,1,1\n", 5, "needs quotes"),
         ('head,relation,tail\n"a\nb",c,d\ne,f,"g\nh,i,j\n', 4, "does not close"),
         ('head,relation,tail\na,b,"c\nd,e,"f"\n', 2, "does not close"),
+        (table([HEADER, ROWS[1]], ROWS[0]), 1, "header comes later, on line 2"),
         ("a,b\nc,d", 1, "has 2 cells"),
         ("Dear diary\nnothing happened", 1, "not a row of a table"),
         (CLEAN + "a,b," + "c" * 1_000_001 + ",2024-01-01,1,1", 5, "limit is 1,000,000"),
@@ -230,6 +233,22 @@ def test_a_bad_or_ambiguous_table_is_refused_with_its_line_and_cause(refusal, te
 def test_flags_settle_what_was_refused(load):
     assert load("a.csv", "Аня,в,саду".encode("cp1251"), encoding="cp1251")[0].recall().head == "Аня"
     assert load("a.csv", "source,rel,target", no_header=True)[0].recall().head == "source"
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_steps_that_look_like_a_spreadsheets_dates(write, tmp_path, format):
+    memory, copy = kgmem.open(clock="steps"), kgmem.open()
+    memory.load(write("a.csv", dated(45376)))
+    memory.export(tmp_path / f"m.{format}")
+    copy.load(tmp_path / f"m.{format}")
+    assert memory.now == copy.now == 45376
+
+
+@pytest.mark.parametrize("name", ["Zoe\u0308", "Ann\xa0Lee"])
+def test_a_name_that_only_looks_like_another_is_kept_and_reported(load, name):
+    memory, report = load("a.csv", f"a,b,c\n{name},b,c")
+    assert memory.recall().head == name
+    assert "Line 2 has a no-break space, or an accent" in str(report)
 
 
 def test_steps_into_a_wall_clock_name_the_flag(load, write):

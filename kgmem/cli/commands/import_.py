@@ -65,9 +65,8 @@ def command(
     )
     with progress_bar("Reading", None):
         parsed = formats.read(None if file == "-" else file, options)
-        if parsed.snapshot and not stores.exists(store):
-            # An altered export can be refused even by an empty memory, and must not leave a new store behind.
-            parsed.load_into(kgmem.open())
+        if not stores.exists(store):
+            parsed.try_on_new_memory()
     with kgmem.open(store, agent=agent) as memory, progress_bar("Loading", parsed.size) as progress:
         report = parsed.load_into(memory, progress)
     print(json.dumps(asdict(report)) if as_json else printable(str(report)))

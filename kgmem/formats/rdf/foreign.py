@@ -19,7 +19,7 @@ HUMEMAI = "https://humem.ai/ontology#"
 
 _OWN_QUALIFIERS = frozenset(v.OWN_QUALIFIER.values())
 _HUMEMAI_TIMES = ("time_added", "event_time", "time", "timestamp")
-_HUMEMAI_SEMANTIC = ("derived_from", "known_since", "strength")
+_HUMEMAI_SEMANTIC = ("derived_from", "known_since")
 
 
 class _Placed(NamedTuple):

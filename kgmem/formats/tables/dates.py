@@ -44,6 +44,8 @@ _ORIGINS = {
 }
 _NUMBER_FLAGS = "--times excel for a spreadsheet's day numbers, or --times unix for seconds since 1970"
 
+_SPREADSHEET_DAYS = range(32_874, 54_789)  # 1990 to 2049
+
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
@@ -65,6 +67,22 @@ def read_times(
 ) -> dict[str, Time]:
     """The time that each distinct cell means. `lines` gives the line on which it first stands."""
     return _Column(lines, source, options, called_date).read()
+
+
+def doubt_about_steps(
+    times: Mapping[str, Time], lines: Mapping[str, int], source: Source
+) -> InputError | None:
+    """A refusal for steps that may well be dates, since reading them wrongly would fix the clock for good."""
+    steps = [time for time in times.values() if isinstance(time, int)]
+    if steps and all(step in _SPREADSHEET_DAYS for step in steps):
+        return source.refusal(
+            next(iter(lines.values())),
+            f"The time {steps[0]} is ambiguous: it may be a step, or a date that a spreadsheet saved as a "
+            "number. Import with --times steps or --times excel, or into an agent whose clock is 'steps'.",
+        )
+    if steps and min(steps) >= 10**7:
+        source.notes.append("The times were read as steps; for seconds since 1970, use --times unix.")
+    return None
 
 
 class _Column:
@@ -100,9 +118,6 @@ class _Column:
                     text,
                     f"and the earlier {show(first)} mix steps and dates. Keep to one, or use {_NUMBER_FLAGS}",
                 )
-        steps = [time for time in times.values() if isinstance(time, int)]
-        if steps and not self.options.times and min(steps) >= 1_000:
-            self._note(f"The times were read as steps; if they are dates, use {_NUMBER_FLAGS}.")
         self.source.notes.extend(self.notes)
         return times
 

@@ -10,7 +10,7 @@ from kgmem.errors import InputError
 from kgmem.formats.options import ReadOptions
 from kgmem.formats.parsed import Parsed
 from kgmem.formats.source import Source
-from kgmem.formats.tables.dates import TIME_OF_DAY, read_times
+from kgmem.formats.tables.dates import TIME_OF_DAY, doubt_about_steps, read_times
 from kgmem.formats.tables.numbers import read_strengths
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.rows import Row
@@ -30,13 +30,14 @@ class Drafts:
         self.options = options
         self.called_date = False
         self.semicolons = False
+        self.exported = False
         self._rows: list[Any] = []
         self._times: dict[str, int] = {}
         self._strengths: dict[str, int] = {}
         self._keyword_columns: dict[str, tuple[bool, object]] = {}
         self._qualifier_names: dict[str, None] = {}
         self._qualifiers: dict[str, str] = {}
-        self._decomposed = 0
+        self._lookalike = 0
 
     def add(
         self,
@@ -64,8 +65,8 @@ class Drafts:
             self._qualifier_names.update(dict.fromkeys(extras))
             qualifiers = encode_qualifiers(extras)
             qualifiers = self._qualifiers.setdefault(qualifiers, qualifiers)
-        if not self._decomposed and not unicodedata.is_normalized("NFC", " ".join(triple)):
-            self._decomposed = line
+        if not self._lookalike and _looks_like_other_text(" ".join(triple)):
+            self._lookalike = line
         self._rows.append((triple, time, qualifiers, kind, strength, pinned))
 
     def _keyword(self, column: str, value: object, extras: dict[str, Any]) -> Any:
@@ -96,12 +97,18 @@ class Drafts:
             names = sorted(self._qualifier_names)
             more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
             source.notes.append(f"Qualifiers: {', '.join(map(show, names[:10]))}{more}.")
-        if self._decomposed:
+        if self._lookalike:
             source.notes.append(
-                f"Line {self._decomposed} has an accent as a separate character. Names are kept as typed, "
-                "so recall needs that same spelling."
+                f"Line {self._lookalike} has a no-break space, or an accent as a separate character. "
+                "Names are kept as typed, so recall needs that same spelling."
             )
-        return Parsed(source.name, rows, source.notes)
+        settled = self.exported or self.options.times
+        doubt = None if settled else doubt_about_steps(times, self._times, source)
+        return Parsed(source.name, rows, source.notes, doubt=doubt)
+
+
+def _looks_like_other_text(text: str) -> bool:
+    return "\xa0" in text or not unicodedata.is_normalized("NFC", text)
 
 
 def joined_time(date: str, time_of_day: str) -> str:

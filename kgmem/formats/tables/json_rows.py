@@ -82,6 +82,7 @@ def _add(drafts: Drafts, line: int, row: list[Any], columns: Columns) -> None:
     given = {role: row[index] for role, index in columns.roles.items() if row[index] is not None}
     extras = {name: row[index] for name, index in columns.extras.items()}
     check_version(given.get(FORMAT, ""))
+    drafts.exported = FORMAT in given
     if "qualifiers" in given:
         extras["qualifiers"] = given["qualifiers"]
     if isinstance(extras.get("qualifiers"), dict):

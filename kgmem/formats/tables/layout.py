@@ -12,6 +12,7 @@ from kgmem.formats.options import ReadOptions
 from kgmem.formats.source import Source
 from kgmem.formats.tables.cells import Cells
 from kgmem.formats.tables.columns import (
+    TRIPLE,
     Columns,
     is_header,
     missing_columns,
@@ -48,11 +49,14 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
     ]
     if headers:
         line, separator, cells = min(headers, key=lambda header: header[0])
-        _pass_over(source, [row for row in samples[separator] if row[0] < line], "the header")
         try:
-            return Layout(separator, named_columns(cells, options.columns), line + 1, True)
+            columns = named_columns(cells, options.columns)
         except InputError as error:
             raise source.refusal(line, error) from None
+        titles = [row for row in samples[separator] if row[0] < line]
+        _check_are_titles(source, titles, columns, line)
+        _pass_over(source, titles, "the header")
+        return Layout(separator, columns, line + 1, True)
     usual = "," if source.format == "csv" else "\t"
     separator = max(separators, key=lambda each: (_tidiness(samples[each]), each == usual))
     return _headerless(source, options, separator, samples[separator])
@@ -80,6 +84,22 @@ def _below_titles(sample: Sample) -> Sample:
 def _tidiness(sample: Sample) -> tuple[int, bool]:
     widths = [_width(cells) for _, cells in _below_titles(sample)]
     return sum(width >= 3 for width in widths), len(set(widths)) == 1
+
+
+def _check_are_titles(source: Source, titles: Sample, columns: Columns, header_line: int) -> None:
+    """Sorting a sheet can move its header down. One full row above it may be a title, but not a dated one."""
+    roles = columns.roles
+    full = [
+        (line, cells)
+        for line, cells in titles
+        if len(cells) == len(columns.names) and all(cells[roles[role]] for role in TRIPLE)
+    ]
+    if len(full) > 1 or (full and "time" in roles and looks_like_time(full[0][1][roles["time"]])):
+        raise source.refusal(
+            full[0][0],
+            f"This looks like a fact, but the header comes later, on line {header_line}. "
+            "Move the header to the top, or import with --no-header if that line is a fact too.",
+        )
 
 
 def _pass_over(source: Source, titles: Sample, what: str) -> None:

@@ -28,6 +28,7 @@ def read_table(source: Source, options: ReadOptions) -> Parsed:
     source.notes.append(_summary(layout))
     cells = Cells(source, layout.separator, trim=not exported)
     drafts = Drafts(source, options)
+    drafts.exported = exported
     drafts.semicolons = layout.separator == ";" and not exported
     drafts.called_date = "time" in roles and columns.names[roles["time"]].strip().lower() == "date"
     decimal = _decimal_comma_columns(cells, layout, options)
