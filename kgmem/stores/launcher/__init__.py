@@ -13,13 +13,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from kgmem.errors import StoreError
+from kgmem.stores.launcher.browser import WELCOME_PAGE
 from kgmem.stores.launcher.docker import DockerEngine
 from kgmem.stores.launcher.engine import Engine
 from kgmem.stores.launcher.home import USERNAME, Home, Record
 from kgmem.stores.launcher.java import JavaEngine
 from kgmem.stores.launcher.settings import LOOPBACK, choose_ports, server_settings
 
-__all__ = ["Server", "start", "status", "stop"]
+__all__ = ["Server", "is_local", "start", "status", "stop"]
 
 _START_SECONDS = 300
 _log = logging.getLogger(__name__)
@@ -38,6 +39,11 @@ class Server:
     def auth(self) -> tuple[str, str]:
         return self.username, self.password
 
+    @property
+    def welcome(self) -> str | None:
+        """The page that gives Browser kgmem's style and queries. Docker's image has no place for it."""
+        return self.browser + WELCOME_PAGE if self.browser and self.engine == JavaEngine.name else None
+
 
 def start(root: Path | None = None, *, report: Callable[[str], None] = _log.info) -> Server:
     """Start the server under `root` (default: `KGMEM_HOME`), or find it. Returns once a query works."""
@@ -54,7 +60,7 @@ def status(root: Path | None = None) -> Server | None:
     """The server, if it runs."""
     home = Home(root)
     record = _running(home)
-    return record and _describe(home, record)
+    return _describe(home, record) if record else None
 
 
 def stop(root: Path | None = None, *, kill: bool = False) -> bool:
@@ -67,6 +73,15 @@ def stop(root: Path | None = None, *, kill: bool = False) -> bool:
         if record:
             _engine_of(home, record).stop(record.handle, kill=kill)
         return record is not None
+
+
+def is_local(uri: str) -> bool:
+    """Whether a URI is that of the server under `KGMEM_HOME`, running or not."""
+    record = Home().read_record()
+    address = uri.partition("://")[2].rstrip("/")
+    return record is not None and address in [
+        f"{host}:{record.bolt_port}" for host in (LOOPBACK, "localhost")
+    ]
 
 
 def _engine_of(home: Home, record: Record) -> Engine:

@@ -38,8 +38,8 @@ def can_be_had() -> bool:
     return folder().is_dir() or shutil.which("mvn") is not None
 
 
-def has_browser() -> bool:
-    return any(folder().glob("neo4j-browser-*.jar"))
+def browser_jar() -> Path | None:
+    return next(folder().glob("neo4j-browser-*.jar"), None)
 
 
 def fetch(report: Callable[[str], None]) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 import psutil
 
 from kgmem.errors import StoreError
-from kgmem.stores.launcher import jars
+from kgmem.stores.launcher import browser, jars
 from kgmem.stores.launcher.engine import STOP_SECONDS
 from kgmem.stores.launcher.home import Home, write_private
 from kgmem.stores.launcher.settings import HEAP, LOOPBACK
@@ -58,7 +58,7 @@ class JavaEngine:
         jars.fetch(report)
 
     def has_browser(self) -> bool:
-        return jars.has_browser()
+        return jars.browser_jar() is not None
 
     def launch(self, settings: dict[str, str], bolt_port: int, http_port: int) -> str:
         java = [find_java() or "java", "-cp", str(jars.folder() / "*")]
@@ -72,8 +72,8 @@ class JavaEngine:
         )
         if not self._home.has_users:
             self._set_password(java)
-        # Neo4j looks for Browser on the class path only if this folder exists.
-        (self._home.path / "web").mkdir(exist_ok=True)
+        if jar := jars.browser_jar():
+            browser.install(jar, self._home.path / "web")
         command = [*java, f"-Xmx{settings[HEAP]}", *_JVM_OPTIONS, "org.neo4j.server.CommunityEntryPoint"]
         with self._console.open("wb") as console:
             process = subprocess.Popen(

@@ -17,10 +17,11 @@ _STANDARD_PORTS = (7687, 7474)
 _SPARE_PORTS = range(20_000, 32_000)  # below the ports that systems lend to outgoing connections
 
 _DEFAULTS = {
-    HEAP: "1g",
+    HEAP: "2g",
     "server.memory.pagecache.size": "512m",
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
+    "browser.allow_outgoing_connections": "false",
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",  # Community has no backups that would replay them
 }
@@ -28,7 +29,7 @@ _RESERVED = re.compile(r".*listen_address|dbms\.security\.auth_enabled|server\.d
 
 _TEMPLATE = f"""\
 # Neo4j settings for `kgmem neo4j start`, one `name=value` to a line. They hold from the next start.
-# {HEAP}=2g
+# {HEAP}=4g
 # server.memory.pagecache.size=2g
 """
 

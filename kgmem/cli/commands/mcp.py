@@ -1,0 +1,21 @@
+"""`kgmem mcp`: the memory as tools for a language model."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+
+from kgmem.cli.options import DEFAULT_STORE, Agent, Store
+from kgmem.errors import KgmemError
+
+
+def command(store: Store = DEFAULT_STORE, agent: Agent = "default") -> None:
+    """Serve the memory to a language model, over MCP on standard input and output."""
+    if find_spec("mcp") is None:
+        raise KgmemError("This needs mcp, which is missing. Run: pip install 'kgmem[mcp]'")
+    import kgmem
+    from kgmem.mcp.server import serve
+
+    with kgmem.open(store, agent=agent) as memory:
+        if memory.settings.clock is None:
+            memory.configure(clock="wall")
+        serve(memory)

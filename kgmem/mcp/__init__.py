@@ -1,0 +1,1 @@
+"""A memory as a Model Context Protocol server. Needs the extra `[mcp]`."""

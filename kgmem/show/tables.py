@@ -1,0 +1,59 @@
+"""An excerpt as tables of plain text, for the terminal and the notebook to dress."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kgmem.cli.output import printable
+from kgmem.memory import OWN_QUALIFIER
+from kgmem.show import words
+
+if TYPE_CHECKING:
+    from kgmem import Memory
+    from kgmem.show.excerpt import Excerpt
+    from kgmem.stores.protocol import Kind
+
+_CELL_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: str
+    title: str
+    summary: str
+    columns: list[str]
+    rows: list[list[str]]
+
+
+def tables_of(excerpt: Excerpt, name: str | None = None) -> list[Table]:
+    tables = []
+    for kind, memories in excerpt.memories.items():
+        rows = [_row(memory) for memory in memories]
+        columns = ["head", "relation", "tail", OWN_QUALIFIER[kind], "qualifiers"]
+        if not any(row[-1] for row in rows):
+            columns, rows = columns[:-1], [row[:-1] for row in rows]
+        summary = _summary(excerpt, kind, name)
+        tables.append(Table(kind, words.TITLES[kind], summary, columns, rows))
+    return tables
+
+
+def _summary(excerpt: Excerpt, kind: Kind, name: str | None) -> str:
+    shown, held = len(excerpt.memories[kind]), excerpt.held[kind]
+    if not held:
+        return "empty"
+    count = f"{shown:,} of {held:,}" if shown < held else f"{held:,}"
+    if name is not None:
+        count += f"{'' if excerpt.is_cut[kind] else ', all'} about {cell(name)}"
+    return f"{count}, {words.ORDERS[kind]}" if shown else f"none of {held:,} is about {cell(name or '')}"
+
+
+def _row(memory: Memory) -> list[str]:
+    extras = ", ".join(f"{name}={value}" for name, value in words.extra_qualifiers(memory))
+    return [
+        cell(text) for text in (*map(words.term_text, memory.triple), words.own_qualifier(memory), extras)
+    ]
+
+
+def cell(text: str) -> str:
+    return printable(words.shorten(text, _CELL_LENGTH))

@@ -1,0 +1,75 @@
+"""Terms, times and counts as a person reads them."""
+
+from __future__ import annotations
+
+import json
+from datetime import datetime, time
+from typing import TYPE_CHECKING
+
+from kgmem.memory import OWN_QUALIFIER
+from kgmem.terms import XSD, Blank, Literal
+
+if TYPE_CHECKING:
+    from kgmem import Memory, MemorySystem
+    from kgmem.clock import Time
+    from kgmem.terms import Term
+
+TITLES = {"short_term": "Short-term", "episodic": "Episodic", "semantic": "Semantic"}
+ORDERS = {"short_term": "the latest observation", "episodic": "latest first", "semantic": "strongest first"}
+
+
+def term_text(term: Term) -> str:
+    if isinstance(term, str):
+        return term
+    if isinstance(term, Blank):
+        return f"_:{term.label}"
+    if isinstance(term, Literal):
+        if term.datatype:
+            return f'"{term.text}"^^{term.datatype.replace(XSD, "xsd:")}'
+        return f'"{term.text}"' + (f"@{term.language}" if term.language else "")
+    return json.dumps(term)
+
+
+def term_sort(term: Term) -> str:
+    return "name" if isinstance(term, str) else "blank" if isinstance(term, Blank) else "value"
+
+
+def time_text(moment: Time) -> str:
+    """A step, a date if the time is midnight, or a date and time to the second."""
+    if not isinstance(moment, datetime):
+        return str(moment)
+    if moment.time() == time():
+        return moment.date().isoformat()
+    return f"{moment.replace(tzinfo=None).isoformat(' ', 'seconds')} UTC"
+
+
+def own_qualifier(memory: Memory) -> str:
+    """The value of the qualifier that its kind gives a memory."""
+    value = getattr(memory, OWN_QUALIFIER[memory.kind])
+    return time_text(value) if memory.strength is None else f"{float(f'{value:.4g}'):g}"
+
+
+def extra_qualifiers(memory: Memory) -> tuple[tuple[str, str], ...]:
+    extras = [
+        (name, value) for name, value in memory.qualifiers.items() if name != OWN_QUALIFIER[memory.kind]
+    ]
+    if memory.pinned:
+        extras.append(("pinned", True))
+    return tuple((name, value if isinstance(value, str) else json.dumps(value)) for name, value in extras)
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def clock_line(memory: MemorySystem) -> str:
+    now = memory.now
+    if now is None:
+        return "Nothing observed yet"
+    moment = time_text(now) if isinstance(now, datetime) else f"step {now}"
+    episodes = len(memory.timeline)
+    return f"Now: {moment}" + (f" · {counted(episodes, 'episode', 'episodes')}" if episodes else "")
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
