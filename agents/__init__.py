@@ -22,7 +22,10 @@ if TYPE_CHECKING:
         resume_goal,
         sense,
     )
+    from kgmem.agents.loading import load
     from kgmem.agents.patterns import PatternFlags, flag_patterns
+    from kgmem.agents.tensors import to_graph, to_sequences
+    from kgmem.agents.wrapper import MemoryWrapper
 
 _MODULES: dict[str, str] = {
     "Change": "capabilities",
@@ -38,22 +41,30 @@ _MODULES: dict[str, str] = {
     "sense": "capabilities",
     "PatternFlags": "patterns",
     "flag_patterns": "patterns",
+    "load": "loading",
+    "to_graph": "tensors",
+    "to_sequences": "tensors",
+    "MemoryWrapper": "wrapper",
 }
 
 __all__ = [
     "Change",
     "DecisionCache",
+    "MemoryWrapper",
     "Outcome",
     "PatternFlags",
     "detect_repetition",
     "explain",
     "flag_patterns",
+    "load",
     "predict_action",
     "predict_next",
     "predict_outcome",
     "replay",
     "resume_goal",
     "sense",
+    "to_graph",
+    "to_sequences",
 ]
 
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from kgmem.agents.experiments._options import Options
 from kgmem.agents.extras import require
-from kgmem.agents.progress import progress_bar
 from kgmem.errors import KgmemError
+from kgmem.progress import progress_bar
 
 Job = tuple[Any, ...]
 

@@ -15,7 +15,7 @@ import kgmem
 from kgmem.agents.capabilities import predict_next
 from kgmem.agents.experiments import Options, Table
 from kgmem.agents.experiments._measures import CPU_TIMES, cpu_ms, plot_curves
-from kgmem.agents.progress import progress_bar
+from kgmem.progress import progress_bar
 from kgmem.environments.semcor import Word, read_semcor
 from kgmem.errors import InputError
 

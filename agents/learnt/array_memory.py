@@ -1,0 +1,93 @@
+"""Many bounded memories stepped at once, for training. A property test holds them equal to `MemorySystem`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from kgmem.agents.learnt.snapshot import BITS, FIELD, OWNERLESS, Array, Snapshot, last_match
+
+EPISODIC, SEMANTIC, FORGET = range(3)
+
+
+class _Slots:
+    """One kind of memory, in no order. A free slot has fact 0."""
+
+    def __init__(self, rows: int, capacity: int) -> None:
+        self.capacity = capacity
+        self.facts = np.zeros((rows, max(capacity, 1)), np.int64)
+        self.value = np.zeros(self.facts.shape)
+        self.written = np.zeros(self.facts.shape, np.int64)
+        self._writes = 0
+
+    def write(self, rows: Array, facts: Array, value: float, *, reinforce: bool) -> None:
+        if not self.capacity or not len(rows):
+            return
+        self._writes += 1
+        held, values = self.facts[rows], self.value[rows]
+        slots = np.lexsort((self.written[rows], values, held != 0))[:, 0]
+        before = 0.0
+        if reinforce:
+            same = held == facts[:, None]
+            slots = np.where(same.any(1), same.argmax(1), slots)
+            before = (values * same).sum(1)
+        self.facts[rows, slots] = facts
+        self.value[rows, slots] = before + value
+        self.written[rows, slots] = self._writes
+
+    def ascending(self) -> tuple[Array, Array]:
+        order = np.lexsort((self.written, self.value, self.facts == 0))
+        order += np.arange(0, order.size, order.shape[1])[:, None]
+        return self.facts.take(order), self.value.take(order)
+
+
+class ArrayMemory:
+    """Time starts at 0. With a `window`, episodic memory keeps only that many of the last steps."""
+
+    def __init__(
+        self, rows: int, capacities: tuple[int, int], decay: float, floor: float, window: int | None = None
+    ) -> None:
+        self._episodic, self._semantic = (_Slots(rows, capacity) for capacity in capacities)
+        self._decay, self._floor, self._window = decay, floor, window
+        self._long_term: tuple[Array, Array, Array, Array] | None = None
+        self.now = 0
+
+    def tick(self) -> None:
+        self.now += 1
+        self._long_term = None
+        if self._decay < 1:
+            self._semantic.value = np.maximum(self._semantic.value * self._decay, self._floor)
+        if self._window is not None:
+            self._episodic.facts[self._episodic.value <= self.now - self._window] = 0
+
+    def file(self, facts: Array, actions: Array) -> None:
+        """File each row's facts from left to right. One step must not file a fact twice."""
+        self._long_term = None
+        actions = np.where(facts == 0, FORGET, actions)
+        for column in np.flatnonzero((actions == EPISODIC).any(0)):
+            rows = np.flatnonzero(actions[:, column] == EPISODIC)
+            self._episodic.write(rows, facts[rows, column], self.now, reinforce=False)
+        for column in np.flatnonzero((actions == SEMANTIC).any(0)):
+            rows = np.flatnonzero(actions[:, column] == SEMANTIC)
+            self._semantic.write(rows, facts[rows, column] & OWNERLESS, 1.0, reinforce=True)
+
+    def snapshot(self, short_term: Array) -> Snapshot:
+        episodic, semantic, age, strength = self._sorted()
+        return Snapshot(
+            short_term, episodic, semantic, age, strength, np.full(len(age), self.now, np.float32)
+        )
+
+    def recall(self, questions: Array) -> Array:
+        """The tail for each question, which is a fact shifted past its tail; 0 is no answer."""
+        episodic, semantic, _, _ = self._sorted()
+        recent, newest = last_match(questions, episodic >> BITS)
+        usual, strongest = last_match(questions & OWNERLESS >> BITS, semantic >> BITS)
+        tails: Array = np.where(recent, episodic.take(newest), semantic.take(strongest) * usual) & FIELD
+        return tails
+
+    def _sorted(self) -> tuple[Array, Array, Array, Array]:
+        if self._long_term is None:
+            episodic, timestamp = self._episodic.ascending()
+            semantic, strength = self._semantic.ascending()
+            age = ((self.now - timestamp) * (episodic != 0)).astype(np.float32)
+            self._long_term = episodic, semantic, age, (strength * (semantic != 0)).astype(np.float32)
+        return self._long_term

@@ -1,0 +1,159 @@
+"""The settings of one training run, saved beside its results, and the two presets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kgmem.agents.tasks import GENERATED, TASKS, split
+from kgmem.errors import InputError
+
+FILING, MOVING = "filing", "moving"
+ENCODERS = ("lstm", "gnn")
+MEMORIES = ("both", "episodic", "semantic", "history")
+PRESETS = ("default", "paper")
+MAX_CAPACITY = 1024
+FACTS_PER_OBSERVATION = 6
+"""What the second paper charges its history agent for a whole observation."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase:
+    """Rounds of training for one policy, while the other stays as it is.
+
+    A round plays some episodes into the replay buffer and then learns from it.
+    """
+
+    role: str
+    rounds: int
+    episodes: int = 16
+    updates: int = 24
+    warm_start: int = 0
+    """Episodes played before the first round."""
+    batch: int = 16
+    segment: int = 8
+    """A batch is made of runs of this many transitions, along which returns are mixed by `trace`."""
+    replay: int = 40_000
+    discount: float = 0.95
+    trace: float = 0.8
+    learning_rate: tuple[float, float] = (3e-3, 2e-4)
+    epsilon: tuple[float, float] = (0.5, 0.02)
+    """The first and the last value, as for the learning rate; it changes linearly."""
+    target_every: int = 16
+    validate_every: int = 4
+    validation_episodes: int = 32
+    scatter: float = 0.0
+    """The share of training episodes that start in a random room."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    task: str
+    capacity: int
+    encoder: str = "lstm"
+    memory: str = "both"
+    pretrained: bool = False
+    preset: str = "default"
+    world: str | int = 0
+    """A path, a seed, or "generated" for many generated worlds, whose names are not learnt."""
+    seed: int = 0
+    width: int = 16
+    reward_scale: float = 1.0
+    write_cost: float = 0.0
+    """Charged in training for each fact that is filed, so that what is of no use is forgotten."""
+    temperature: float = 0.0
+    """Above 0, moves are drawn by a softmax of their values, which breaks loops in unknown mazes."""
+    phases: tuple[Phase, ...] = ()
+
+    def __post_init__(self) -> None:
+        choices = {"task": tuple(TASKS), "encoder": ENCODERS, "memory": MEMORIES, "preset": PRESETS}
+        for name, allowed in choices.items():
+            if getattr(self, name) not in allowed:
+                raise InputError(
+                    f"The {name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}."
+                )
+        for name, least, most in [("capacity", 1, MAX_CAPACITY), ("width", 2, 1024), ("seed", 0, 2**32)]:
+            value = getattr(self, name)
+            if type(value) is not int or not least <= value <= most:
+                raise InputError(
+                    f"The {name} must be a whole number from {least} to {most:,}, not {value!r}."
+                )
+        split(self.capacity, self.memory)
+        if self.memory == "history" and (self.task != "rooms" or self.capacity < FACTS_PER_OBSERVATION):
+            raise InputError(
+                f"The history agent needs Rooms and a capacity of {FACTS_PER_OBSERVATION} or more."
+            )
+        if self.pretrained and (self.task != "room" or self.world == GENERATED or self.memory == "episodic"):
+            raise InputError("Prior knowledge needs the Room, one world and a semantic memory. Leave it out.")
+        if self.paper and (self.encoder != "lstm" or self.world == GENERATED):
+            raise InputError("The papers' networks are LSTMs that learn one world. Use the default preset.")
+
+    @property
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def window(self) -> int | None:
+        """How many observations the history agent keeps."""
+        return self.capacity // FACTS_PER_OBSERVATION if self.memory == "history" else None
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        if self.memory == "history":
+            return (MOVING,)
+        return (FILING, MOVING) if TASKS[self.task].moves else (FILING,)
+
+    @property
+    def filing_actions(self) -> tuple[int, ...]:
+        """Positions in `ACTIONS`."""
+        return {"episodic": (0, 2), "semantic": (1, 2)}.get(self.memory, (0, 1, 2))
+
+
+def parse_world(text: str) -> str | int:
+    """A world as typed. A path is made absolute, so that the run can be scored from any folder."""
+    if text.isascii() and text.isdigit() and len(text) < 19:
+        return int(text)
+    return text if text == GENERATED else str(Path(text).expanduser().absolute())
+
+
+def preset(*, effort: float = 1.0, **choices: Any) -> Config:
+    """The config for these choices, with its preset's settings. `effort` multiplies its length."""
+    config = Config(**choices)
+    config = _paper(config) if config.paper else _default(config)
+    phases = [
+        replace(p, rounds=max(1, round(p.rounds * effort)), warm_start=round(p.warm_start * min(effort, 1)))
+        for p in config.phases
+        if p.role in config.roles
+    ]
+    return replace(config, phases=tuple(phases))
+
+
+def _default(config: Config) -> Config:
+    if config.task == "room":
+        return replace(
+            config,
+            reward_scale=0.5,
+            phases=(Phase(role=FILING, rounds=20, validation_episodes=1, validate_every=2),),
+        )
+    return replace(
+        config,
+        reward_scale=0.03,
+        write_cost=0.3,
+        phases=(Phase(role=FILING, rounds=12), Phase(role=MOVING, rounds=32)),
+    )
+
+
+def _paper(config: Config) -> Config:
+    plain = Phase(role=FILING, rounds=1, episodes=1, segment=1, learning_rate=(1e-3, 1e-3), target_every=10)
+    if config.task == "room":
+        phase = replace(plain, rounds=16, updates=128, warm_start=1024, batch=1024, replay=131_072)
+        phase = replace(phase, discount=0.65, epsilon=(1, 0), validate_every=1, validation_episodes=10)
+        return replace(config, width=64, phases=(phase,))
+    phase = replace(plain, rounds=100, updates=100, warm_start=10, batch=32, replay=10_000)
+    phase = replace(phase, epsilon=(1, 0.1), validate_every=5, validation_episodes=5)
+    moving = replace(phase, role=MOVING, discount=0.9)
+    if config.memory == "history":
+        return replace(config, width=96, phases=(replace(moving, rounds=200, warm_start=20, replay=20_000),))
+    # Each fact is a transition, so two episodes give the first 1,000.
+    return replace(config, width=64, phases=(replace(phase, discount=0.99, warm_start=2), moving))

@@ -1,0 +1,101 @@
+"""Q-networks. Each maps `Inputs` to the value of the memory and the worth of each action."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from kgmem.agents.learnt.encoders import Encoder, Inputs, MemoryEmbedding
+from kgmem.agents.learnt.features import GAUGES
+from kgmem.agents.learnt.snapshot import AGENT_ID, AT_ID, NORTH_ID
+
+HIDDEN = 64
+
+
+class QValues(NamedTuple):
+    """Q(s, a_1..a_k) = base(s) + the sum over choices i of parts(s, i, a_i).
+
+    Filing an observation is a choice for each fact, and a move is one choice. Padding has parts of 0.
+    """
+
+    base: Tensor
+    """[rows]."""
+    parts: Tensor
+    """[rows, choices, actions]."""
+
+    def of(self, actions: Tensor) -> Tensor:
+        return self.base + self.parts.gather(2, actions.unsqueeze(2)).sum((1, 2))
+
+    def best(self) -> Tensor:
+        return self.parts.argmax(2)
+
+
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class _Network(nn.Module):
+    """Scores short-term memories in the light of the whole memory.
+
+    The encoder reads every memory, so it is narrow. The few that a choice turns on get wide embeddings.
+    """
+
+    def __init__(self, encoder: Encoder, vocabulary: int, width: int, outputs: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.embedding = MemoryEmbedding(vocabulary, HIDDEN)
+        self.context = nn.Sequential(nn.Linear(3 * width + 2 * HIDDEN + GAUGES, 2 * HIDDEN), nn.ReLU())
+        self.base = mlp(2 * HIDDEN, HIDDEN, 1)
+        self.from_context = nn.Linear(2 * HIDDEN, HIDDEN)
+        self.from_fact = nn.Linear(width, HIDDEN)
+        self.score = nn.Sequential(nn.ReLU(), mlp(HIDDEN, HIDDEN, outputs))
+
+    def scores(self, inputs: Inputs, scored: Tensor, telling: Tensor) -> tuple[Tensor, Tensor]:
+        """The base value, and scores at the `scored` short-term positions, with zeros elsewhere.
+
+        `telling` is [rows, 2]: the positions of the two memories that say most about the situation.
+        """
+        facts, kinds = self.encoder(inputs)
+        at = torch.arange(len(facts), device=facts.device).unsqueeze(1), telling
+        situation = self.embedding(inputs.names[at], inputs.features[at])
+        context = self.context(torch.cat([kinds.flatten(1), situation.flatten(1), inputs.gauges], 1))
+        row, position = scored.nonzero().T
+        at = row, position
+        hidden = self.embedding(inputs.names[at], inputs.features[at])
+        hidden = hidden + self.from_fact(facts.flatten(0, 1).index_select(0, row * facts.shape[1] + position))
+        scores = self.score(hidden + self.from_context(context).index_select(0, row))
+        return self.base(context).squeeze(1), scores.new_zeros(*scored.shape, scores.shape[1]).index_put(
+            at, scores
+        )
+
+
+class FilingNetwork(_Network):
+    """Each fact has a dueling head: a value of its own, and an advantage for each way to file it."""
+
+    def __init__(self, encoder: Encoder, vocabulary: int, width: int, actions: int) -> None:
+        super().__init__(encoder, vocabulary, width, 1 + actions)
+
+    def forward(self, inputs: Inputs) -> QValues:
+        facts, episodes, _ = inputs.widths
+        next_evicted = inputs.names.new_tensor([[facts, facts + episodes]])
+        base, scores = self.scores(inputs, inputs.held[:, :facts], next_evicted)
+        value, advantage = scores[..., :1], scores[..., 1:]
+        return QValues(base, value + advantage - advantage.mean(2, keepdim=True))
+
+
+class MovingNetwork(_Network):
+    """A move's advantage is the score of the fact about that side; staying's, of the agent's location."""
+
+    def __init__(self, encoder: Encoder, vocabulary: int, width: int) -> None:
+        super().__init__(encoder, vocabulary, width, 1)
+
+    def forward(self, inputs: Inputs) -> QValues:
+        _, heads, relations, _ = inputs.names[:, : inputs.widths[0], :, None].unbind(2)
+        sides = relations == NORTH_ID + torch.arange(4, device=relations.device)
+        about = torch.cat([sides, (heads == AGENT_ID) & (relations == AT_ID)], 2)
+        north_and_here = about[..., ::4].byte().argmax(1)
+        base, scores = self.scores(inputs, about.any(2), north_and_here)
+        advantage = (scores * about).sum(1, keepdim=True)
+        return QValues(base, advantage - advantage.mean(2, keepdim=True))

@@ -1,0 +1,36 @@
+"""kgmem demo"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kgmem.cli.output import printable
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for the memory that it leaves.")] = Path("kgmem-demo"),
+) -> None:
+    """Let rule agents play the Room, and leave the best one's memory to look at."""
+    from kgmem.agents.demo import AGENT, run_demo
+    from kgmem.agents.experiments import print_tables
+
+    demo = run_demo(out.expanduser())
+    print_tables([demo.table])
+    store = f"--store {printable(shlex.quote(str(demo.store)))} --agent {AGENT}"
+    print(
+        f"The memory of the best agent ({demo.best}) after one episode:\n"
+        f"  store  {printable(str(demo.store))}\n"
+        f"  TriG   {printable(str(demo.trig))}\n"
+        f"  page   {printable(str(demo.page))}\n\n"
+        "Try next:\n"
+        f'  kgmem recall "{demo.head}" atlocation {store}\n'
+        f"  kgmem recall {demo.thing} atlocation --by strength {store}\n"
+        f"  kgmem show {store}\n"
+        "  kgmem neo4j start\n\n"
+        "Agents that learnt what to remember come with kgmem. After pip install 'kgmem[agents]':\n"
+        "  kgmem evaluate room\n"
+        "  kgmem evaluate rooms\n"
+        "  kgmem train room --capacity 32 --out runs/room"
+    )

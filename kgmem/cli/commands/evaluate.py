@@ -1,0 +1,56 @@
+"""kgmem evaluate"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from kgmem.cli.options import Agent, Json
+from kgmem.errors import InputError
+
+
+def command(
+    run: Annotated[
+        str, typer.Argument(help="A run folder, or room or rooms for an agent that comes with kgmem.")
+    ],
+    world: Annotated[
+        str | None,
+        typer.Option(help="A world file, a seed, or 'generated' for 20 unseen ones.  [default: as trained]"),
+    ] = None,
+    episodes: Annotated[int, typer.Option(min=1, help="How many test episodes to play.")] = 100,
+    store: Annotated[
+        str | None,
+        typer.Option(help="Play the first episode in this file or Neo4j, and leave its memory there."),
+    ] = None,
+    agent: Agent = "default",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that agent's memories.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score a trained agent. Its answers come from recall on its bounded memory alone."""
+    from kgmem.agents import load, tasks
+    from kgmem.agents.experiments import Stat
+    from kgmem.agents.learnt.config import parse_world
+    from kgmem.progress import progress_bar
+
+    player = load(run)
+    from kgmem.agents.learnt.training import use_one_thread
+
+    use_one_thread()
+    worlds = tasks.scoring_worlds(player.task, player.config.world if world is None else parse_world(world))
+    scores = []
+    if store is not None:
+        with player.open_memory(store, agent=agent) as memory:
+            if (memory.now is not None or len(memory.semantic) > len(player.prior)) and not overwrite:
+                raise InputError(
+                    f"The agent {agent!r} has memories there. Pass another --agent, or --overwrite."
+                )
+            scores.append(tasks.play_and_keep(player, worlds[0], memory))
+    with progress_bar("Playing", episodes - len(scores)) as advance:
+        for score in tasks.scores(player, worlds, range(len(scores), episodes)):
+            scores.append(score)
+            advance(1)
+    result = Stat.of(scores)
+    if as_json:
+        print(json.dumps({"mean": result.mean, "deviation": result.deviation, "scores": scores}))
+    else:
+        print(f"{result} right answers an episode, over {episodes} episodes")
