@@ -106,7 +106,7 @@ class Database:
         return "mode=rw"  # not "ro", which cannot tidy the log away on closing
 
     def _refuse_foreign_file(self) -> None:
-        """Look without locks first, since merely opening another program's file may replay its log into it."""
+        """Look without locks first, since merely opening another program's file may replay its log."""
         with suppress(sqlite3.Error), closing(self._connect("mode=ro&immutable=1")) as connection:
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 self._check_identity(*connection.execute(_IDENTITY).fetchone()[:2])

@@ -210,7 +210,7 @@ class Neo4jStore(Store):
                 break
             if isinstance(failure, Unreachable):
                 raise StoreError(
-                    f"The connection to {link.server.uri} was lost in a commit, and the write did not happen. "
+                    f"The connection to {link.server.uri} broke in a commit, and the write did not happen. "
                     "The server answers again, so repeat it."
                 ) from failure
             raise failure
