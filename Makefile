@@ -1,0 +1,39 @@
+# `make demo` and `make test` each set up what they need, in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint types wheel
+
+demo: $(VENV)/.base
+	@PATH="$(abspath $(BIN)):$$PATH" kgmem demo
+	@echo "To run those commands, first: source $(BIN)/activate"
+
+test: $(VENV)/.dev
+	@sh scripts/system-packages.sh
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow the mapping of agents/, environments/ and cypher/ into kgmem/, so it checks a copy.
+types: $(VENV)/.dev
+	rm -rf build/types/kgmem && mkdir -p build/types
+	cp -Rp kgmem build/types && cp -Rp agents environments cypher build/types/kgmem
+	cd build/types && $(abspath $(BIN))/mypy --config-file $(CURDIR)/pyproject.toml --strict kgmem
+
+wheel: $(VENV)/.dev
+	@sh scripts/system-packages.sh
+	$(BIN)/python scripts/check_install.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@ $(VENV)/.base
