@@ -1,5 +1,6 @@
 // For each pattern, the edges that hold somewhere in a window, as [head, tail, whether it holds throughout].
 // A merged end comes back as 0. A pattern with too many gets null. A seek is [head or 0, least tail, greatest tail].
+CYPHER replan=skip
 UNWIND $job.patterns AS pattern
 CALL (pattern) {
   UNWIND $job.pieces AS piece
@@ -8,16 +9,14 @@ CALL (pattern) {
   WITH pattern, piece.chapter AS chapter, piece.low AS low, piece.high AS high,
     shelf, seek[0] AS head, seek[1] AS least, seek[2] AS greatest
   CALL (shelf, head, least, greatest, low) {
-    WITH * WHERE head <> 0
     MATCH ()-[edge:HELD]->()
     USING INDEX edge:HELD(shelf, head, tail)
-    WHERE edge.shelf = shelf AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
+    WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
     RETURN edge
     UNION ALL
-    WITH * WHERE head = 0
     MATCH ()-[edge:HELD]->()
     USING INDEX edge:HELD(shelf, tail, until)
-    WHERE edge.shelf = shelf AND least <= edge.tail <= greatest AND edge.until > low
+    WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > low
     RETURN edge
   }
   WITH pattern, chapter, low, high, edge, edge.bounds AS bounds

@@ -1,4 +1,5 @@
 // Remove an agent's whole timeline.
+CYPHER replan=skip
 CALL () {
   MATCH (node:KgmemTerm {agent: $agent})
   USING INDEX node:KgmemTerm(agent, key)
@@ -11,6 +12,7 @@ CALL () {
   RETURN node
   UNION ALL
   MATCH (node:KgmemTimeline {agent: $agent})
+  USING INDEX node:KgmemTimeline(agent)
   RETURN node
 }
 DETACH DELETE node

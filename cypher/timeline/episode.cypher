@@ -1,4 +1,5 @@
 // The triples of one episode: the edges of its chapter with an odd number of bounds up to it.
+CYPHER replan=skip
 MATCH (head)-[edge:HELD]->(tail)
 USING INDEX edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until > $ordinal

@@ -1,4 +1,5 @@
 // The first episode at or after a tick.
+CYPHER replan=skip
 MATCH (episode:KgmemEpisode {agent: $agent})
 USING INDEX episode:KgmemEpisode(agent, tick)
 WHERE episode.tick >= $tick

@@ -1,5 +1,7 @@
 // Remove a term with all its edges, and the terms left with no edge.
+CYPHER replan=skip
 MATCH (erased:KgmemTerm {agent: $agent, key: $key})
+USING INDEX erased:KgmemTerm(agent, key)
 WITH erased, COLLECT { MATCH (erased)-[:HELD]-(term) WHERE term <> erased RETURN DISTINCT term } AS loosened
 DETACH DELETE erased
 WITH loosened

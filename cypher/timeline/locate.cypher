@@ -1,4 +1,5 @@
 // The ids of a cue's constants, as [key, id], and the ordinals of the episodes at some ticks.
+CYPHER replan=skip
 RETURN
   COLLECT {
     UNWIND $job.keys AS key

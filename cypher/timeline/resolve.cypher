@@ -1,5 +1,6 @@
 // An episode's tick, and for each seek the codes of the ends of one edge that holds in it.
 // A seek is [relation, head or 0, least tail, greatest tail].
+CYPHER replan=skip
 MATCH (episode:KgmemEpisode {agent: $agent, ordinal: $job.ordinal})
 USING INDEX episode:KgmemEpisode(agent, ordinal)
 RETURN episode.tick AS tick, COLLECT {
@@ -7,16 +8,14 @@ RETURN episode.tick AS tick, COLLECT {
   WITH $job.prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest, $job.ordinal AS ordinal
   CALL (shelf, head, least, greatest, ordinal) {
     CALL (shelf, head, least, greatest, ordinal) {
-      WITH * WHERE head <> 0
       MATCH (h)-[edge:HELD]->(t)
       USING INDEX edge:HELD(shelf, head, tail)
-      WHERE edge.shelf = shelf AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > ordinal
+      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t
       UNION ALL
-      WITH * WHERE head = 0
       MATCH (h)-[edge:HELD]->(t)
       USING INDEX edge:HELD(shelf, tail, until)
-      WHERE edge.shelf = shelf AND least <= edge.tail <= greatest AND edge.until > ordinal
+      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t
     }
     WITH h, edge, t

@@ -1,4 +1,5 @@
 // A chapter has ended: give each of its busy edges its episodes as words, which `sweep` then need not work out.
+CYPHER replan=skip
 MATCH ()-[edge:HELD]->()
 USING INDEX edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL

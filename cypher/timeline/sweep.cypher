@@ -2,6 +2,7 @@
 // ranks above a floor. With `whole`, give the last gate's words for every chapter instead.
 // A set of episodes is a list of words of 18 decimal digits, one for each episode; [] is the empty set. So adding
 // words counts, for 18 episodes at once, the sets that hold them, and rewriting the digits gives an AND or an OR.
+CYPHER replan=skip
 UNWIND $job.pieces AS piece
 WITH piece.prefix AS prefix, piece.chapter AS chapter, piece.low AS low, piece.high AS high,
   (piece.low - piece.chapter) / 18 AS first, (piece.high - 1 - piece.chapter) / 18 AS last,
@@ -15,16 +16,14 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
     UNWIND atom.seeks AS seek
     WITH prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest
     CALL (shelf, head, least, greatest, low) {
-      WITH * WHERE head <> 0
       MATCH ()-[edge:HELD]->()
       USING INDEX edge:HELD(shelf, head, tail)
-      WHERE edge.shelf = shelf AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
+      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge
       UNION ALL
-      WITH * WHERE head = 0
       MATCH ()-[edge:HELD]->()
       USING INDEX edge:HELD(shelf, tail, until)
-      WHERE edge.shelf = shelf AND least <= edge.tail <= greatest AND edge.until > low
+      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge
     }
     RETURN collect(edge) AS edges

@@ -1,4 +1,5 @@
 // The ticks of some episodes, as [ordinal, tick].
+CYPHER replan=skip
 UNWIND $job.ordinals AS ordinal
 MATCH (episode:KgmemEpisode {agent: $agent, ordinal: ordinal})
 USING INDEX episode:KgmemEpisode(agent, ordinal)

@@ -1,5 +1,6 @@
 // Drop the episodes before an ordinal, the edges that held only in them, and the terms left with no edge.
-// In each chapter the edges that end by its `until` go.
+// A chapter is [prefix, until]: its edges that end by then go.
+CYPHER replan=skip
 CALL () {
   MATCH (episode:KgmemEpisode {agent: $agent})
   USING INDEX episode:KgmemEpisode(agent, ordinal)
@@ -7,7 +8,7 @@ CALL () {
   DETACH DELETE episode
 }
 UNWIND $job.chapters AS chapter
-WITH chapter.prefix AS prefix, chapter.until AS until
+WITH chapter[0] AS prefix, chapter[1] AS until
 MATCH (head)-[edge:HELD]->(tail)
 USING INDEX edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH prefix AND edge.tail IS NOT NULL AND edge.until <= until

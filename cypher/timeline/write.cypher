@@ -1,61 +1,40 @@
-// Store buffered episodes. An edge is [head, tail, bounds], with its ends as places in $job.terms.
-// Returns how many edges the open chapter gained.
+// Store buffered episodes, and count the edges that the last chapter has been given.
+// A term is [key, id, name, code]. An edge is [place in shelves, head's key, tail's key, further bounds].
+CYPHER replan=skip
 MERGE (timeline:KgmemTimeline {agent: $agent})
 SET timeline += $job.header
-
-FOREACH (run IN $job.episodes |
-  FOREACH (i IN range(0, size(run.ticks) - 1) |
-    CREATE (:KgmemEpisode {agent: $agent, ordinal: run.first + i, tick: run.ticks[i], chapter: run.chapter})))
-
 WITH timeline
 CALL () {
+  UNWIND $job.episodes AS row
+  CREATE (:KgmemEpisode {agent: $agent, ordinal: row[0], tick: row[1], chapter: row[2]})
+}
+CALL () {
   UNWIND $job.terms AS row
-  MERGE (term:KgmemTerm {agent: $agent, key: row[0]})
-  ON CREATE SET term.id = row[1], term.name = row[2], term.term = row[3]
-  RETURN collect(term) AS terms
+  OPTIONAL MATCH (term:KgmemTerm {agent: $agent, key: row[0]})
+  USING INDEX term:KgmemTerm(agent, key)
+  WITH row WHERE term IS NULL
+  CREATE (:KgmemTerm {agent: $agent, key: row[0], id: row[1], name: row[2], term: row[3]})
 }
-
-// An edge of a stored chapter may be there already. A bound that repeats its last one takes that one back.
-CALL (terms) {
-  UNWIND $job.shelves AS shelf
-  WITH terms, shelf WHERE shelf.stored
-  UNWIND shelf.edges AS row
-  WITH shelf, terms[row[0]] AS head, terms[row[1]] AS tail, row[2] AS more
-  WITH shelf, head, tail, more, shelf.key AS key, head.id AS head_id, tail.id AS tail_id
-  OPTIONAL MATCH ()-[edge:HELD {shelf: key, head: head_id, tail: tail_id}]->()
+CALL () {
+  UNWIND $job.edges AS row
+  MATCH (head:KgmemTerm {agent: $agent, key: row[1]})
+  USING INDEX head:KgmemTerm(agent, key)
+  MATCH (tail:KgmemTerm {agent: $agent, key: row[2]})
+  USING INDEX tail:KgmemTerm(agent, key)
+  WITH head, tail, head.id AS head_id, tail.id AS tail_id, $job.shelves[row[0]] AS shelf, row[3] AS more
+  OPTIONAL MATCH ()-[edge:HELD {shelf: shelf.stored_key, head: head_id, tail: tail_id}]->()
   USING INDEX edge:HELD(shelf, head, tail)
-  WITH shelf, head, tail, edge, more, coalesce(edge.bounds, []) AS old
-  WITH shelf, head, tail, edge, CASE WHEN old[-1] = more[0] THEN old[..-1] + more[1..] ELSE old + more END AS bounds
-  WITH shelf, head, tail, edge, bounds, CASE WHEN size(bounds) % 2 = 1 THEN $open ELSE coalesce(bounds[-1], 0) END AS until
-  FOREACH (_ IN CASE WHEN edge IS NULL AND until > $job.header.first THEN [1] ELSE [] END |
-    CREATE (head)-[:HELD {
-      relation: shelf.relation, chapter: shelf.chapter, bounds: bounds,
-      shelf: shelf.key, head: head.id, tail: tail.id, until: until
-    }]->(tail))
+  // A bound that repeats the last one takes it back.
+  WITH head, tail, head_id, tail_id, shelf, edge,
+    CASE WHEN edge.bounds[-1] = more[0] THEN edge.bounds[..-1] + more[1..] ELSE coalesce(edge.bounds, []) + more END AS bounds
+  WITH *, CASE WHEN size(bounds) % 2 = 1 THEN $job.open ELSE coalesce(bounds[-1], 0) END AS until
   SET edge.bounds = bounds, edge.until = until
-  FOREACH (_ IN CASE WHEN until <= $job.header.first THEN [1] ELSE [] END | DELETE edge)
-  RETURN count(CASE WHEN edge IS NULL THEN 1 END) AS gained,
-    collect(CASE WHEN until <= $job.header.first THEN [head, tail] END) AS loosened
+  WITH * WHERE edge IS NULL
+  CREATE (head)-[:HELD {
+    relation: shelf.relation, chapter: shelf.chapter, bounds: bounds,
+    shelf: shelf.key, head: head_id, tail: tail_id, until: until
+  }]->(tail)
+  RETURN count(CASE WHEN shelf.chapter = $job.last_chapter THEN 1 END) AS gained
 }
-
-FOREACH (shelf IN [shelf IN $job.shelves WHERE NOT shelf.stored] |
-  FOREACH (row IN shelf.edges |
-    FOREACH (head IN [terms[row[0]]] |
-      FOREACH (tail IN [terms[row[1]]] |
-        CREATE (head)-[:HELD {
-          relation: shelf.relation, chapter: shelf.chapter, bounds: row[2],
-          shelf: shelf.key, head: head.id, tail: tail.id,
-          until: CASE WHEN size(row[2]) % 2 = 1 THEN $open ELSE row[2][-1] END
-        }]->(tail)))))
-
-WITH timeline, gained, loosened
-CALL (loosened) {
-  UNWIND loosened AS ends
-  UNWIND ends AS term
-  WITH DISTINCT term
-  WHERE NOT EXISTS { (term)-[:HELD]-() }
-  DETACH DELETE term
-}
-
-SET timeline.edges = coalesce($job.edges, timeline.edges + gained)
+SET timeline.edges = $job.header.edges + gained
 RETURN timeline.edges AS edges

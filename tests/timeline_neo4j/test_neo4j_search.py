@@ -1,4 +1,4 @@
-"""Neo4j against the embedded store, with sizes so small that short histories meet every seam of the search."""
+"""Neo4j against the embedded store, with sizes so small that short histories meet every seam."""
 
 import random
 
@@ -6,7 +6,7 @@ import pytest
 
 import kgmem
 from kgmem import Blank, Var
-from kgmem.stores.neo4j.timeline import layout, search
+from kgmem.stores.neo4j.timeline import search
 from kgmem.stores.neo4j.timeline.search import Effort
 
 NAMES = ["a", "b", "c"]
@@ -15,9 +15,7 @@ RELATIONS = ["p", "q", "r"]
 
 
 @pytest.fixture(params=["roomy", "cramped"])
-def small_sizes(request, monkeypatch):
-    monkeypatch.setattr(layout, "CHAPTER_EPISODES", 41)
-    monkeypatch.setattr(layout, "BUSY_BOUNDS", 4)
+def small_sizes(request, monkeypatch, short_chapters):
     monkeypatch.setattr(search, "FIRST_WINDOW", 7)
     if request.param == "cramped":  # most circuits ask less than their cues, and raise false alarms
         monkeypatch.setattr(search, "EFFORTS", (Effort(3, 2, False), Effort(12, 6, True)))
@@ -102,7 +100,7 @@ def test_answers_equal_the_embedded_ones(stores, small_sizes, seed):
     episodes = list(random_history(rng, 150))
     embedded, remote = stores.open("process"), stores.open("neo4j")
     for memory in (embedded, remote):
-        for part in (range(0, 60), range(60, 150)):
+        for part in (range(60), range(60, 150)):
             with memory.batch():
                 for number in part:
                     memory.timeline.record(episodes[number], time=2 * number)

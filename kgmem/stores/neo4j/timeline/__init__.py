@@ -1,7 +1,8 @@
 """The timeline on Neo4j. docs/timeline-neo4j.md describes its graph and its search.
 
-Statements take their lists inside one map, `$job`. Neo4j plans a statement anew for each combination of the
-rough lengths of its list parameters, which takes far longer than running it, but does not look into a map.
+Planning one of these statements takes far longer than running it, so each is planned once. Hints fix its
+indexes, and `replan=skip` keeps the plan as the graph grows. Its lists come inside one map, `$job`, because
+Neo4j keeps a plan for each combination of the rough lengths of list parameters.
 """
 
 from kgmem.stores.neo4j.timeline.store import Neo4jTimeline

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -46,24 +46,28 @@ class Draft:
 def send(link: Link, header: Header, drafts: list[Draft], properties: dict[str, Any]) -> None:
     """Store the drafts and the header, with some more properties. What is trimmed already is left out."""
     drafts = [draft for draft in drafts if draft.chapter >= header.chapters[0]]
-    places: dict[str, int] = {}
-    shelves = [shelf for draft in drafts for shelf in _shelves(link, draft, header.first, places)]
-    terms = [_term(link, code, header.terms + 1 + place) for code, place in places.items()]
+    keys = _Keys(link)
+    shelves: list[dict[str, Any]] = []
+    edges = [edge for draft in drafts for edge in _edges(draft, header.first, keys, shelves)]
+    terms = [[key, *_term(code, number)] for number, (code, key) in enumerate(keys.items(), header.terms + 1)]
     header.terms += len(terms)  # a term that is there already keeps its id, which leaves a gap
     episodes = [
-        {"chapter": draft.chapter, "first": first, "ticks": draft.ticks[first - draft.first :]}
+        (ordinal, tick, draft.chapter)
         for draft in drafts
-        for first in [max(draft.first, header.first)]
+        for ordinal, tick in enumerate(draft.ticks, draft.first)
+        if ordinal >= header.first
     ]
-    properties |= {"first": header.first, "end": header.end, "last_tick": header.last_tick}
+    counts = {name: getattr(header, name) for name in ("first", "end", "last_tick", "edges", "terms")}
     job = {
-        "header": properties | {"terms": header.terms},
+        "header": properties | counts,
         "episodes": episodes,
         "terms": terms,
         "shelves": shelves,
-        "edges": len(drafts[-1].bounds) if drafts and not drafts[-1].stored else None,
+        "edges": edges,
     }
-    (row,) = link.write("timeline/write", job=job, open=layout.OPEN)
+    (row,) = link.write(
+        "timeline/write", job=job | {"last_chapter": header.chapters[-1], "open": layout.OPEN}
+    )
     header.edges = row["edges"]
     for draft, following in pairwise(drafts):
         link.write(
@@ -76,26 +80,35 @@ def send(link: Link, header: Header, drafts: list[Draft], properties: dict[str, 
         )
 
 
-def _shelves(link: Link, draft: Draft, first: int, places: dict[str, int]) -> list[dict[str, Any]]:
-    """A draft's edges by relation, with their ends numbered in `places`."""
-    by_relation: dict[str, list[Any]] = {}
+class _Keys(dict[str, str]):
+    """The keys of the terms that have been asked for."""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+
+    def __missing__(self, code: str) -> str:
+        key = self[code] = self.link.key(code)
+        return key
+
+
+def _edges(draft: Draft, first: int, keys: _Keys, shelves: list[dict[str, Any]]) -> Iterator[tuple[Any, ...]]:
+    """A draft's edges as the statement takes them. Their shelves are appended to `shelves`."""
+    places: dict[str, int] = {}
     for (head, relation, tail), bounds in draft.bounds.items():
         if draft.stored or len(bounds) % 2 or bounds[-1] > first:
-            edge = [places.setdefault(head, len(places)), places.setdefault(tail, len(places)), bounds]
-            by_relation.setdefault(relation, []).append(edge)
-    start = layout.prefix(link, draft.chapter)
-    shared = {"chapter": draft.chapter, "stored": draft.stored}
-    return [
-        {"key": start + link.key(relation), "relation": relation, "edges": edges, **shared}
-        for relation, edges in by_relation.items()
-    ]
+            yield places.setdefault(relation, len(shelves) + len(places)), keys[head], keys[tail], bounds
+    prefix = layout.prefix(keys.link, draft.chapter)
+    for relation in places:
+        key = prefix + keys.link.key(relation)
+        stored_key = key if draft.stored else None
+        shelves.append({"key": key, "stored_key": stored_key, "relation": relation, "chapter": draft.chapter})
 
 
-def _term(link: Link, code: str, number: int) -> list[Any]:
-    """A node's key, id and name, and its code where the name is not the whole truth."""
+def _term(code: str, number: int) -> list[Any]:
+    """A node's id and name, and its code where the name is not the whole truth."""
     if code[0] != MARK:
-        return [link.key(code), number, code]
+        return [number, code]
     if is_blank(code):
-        return [link.key(code), -number, f"_:{code[2:]}", code]
+        return [-number, f"_:{code[2:]}", code]
     term = decode_term(code)
-    return [link.key(code), number, term.text if isinstance(term, Literal) else str(term), code]
+    return [number, term.text if isinstance(term, Literal) else str(term), code]

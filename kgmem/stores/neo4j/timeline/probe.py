@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kgmem.stores.neo4j.server import TimedOut
@@ -30,13 +31,21 @@ class Best(NamedTuple):
 class Probe:
     """A window is a range of ordinals."""
 
-    def __init__(self, link: Link, header: Header, deadline: Deadline) -> None:
+    def __init__(self, link: Link, header: Header, deadline: Deadline, planned: set[str]) -> None:
         self._link, self._header, self._deadline = link, header, deadline
+        self._planned = planned
+        """The statements that the server is known to have planned."""
         self._fetched: dict[tuple[range, int, Request], Edges | None] = {}
         self.prohibited: set[int] = set()
 
     def _read(self, name: str, **parameters: Any) -> list[neo4j.Record]:
         self._deadline.check()
+        if name not in self._planned:
+            # A server just started takes seconds to plan a statement, which is no fault of the cue's.
+            start = monotonic()
+            self._link.read(f"timeline/{name}", **parameters | {"job": {}})
+            self._deadline.end += monotonic() - start
+            self._planned.add(name)
         left = self._deadline.left()
         timeout = math.ceil(left * 1000 + 1) / 1000 if 0 < left < _LONGEST_TIMEOUT else None
         try:

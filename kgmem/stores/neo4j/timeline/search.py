@@ -70,9 +70,9 @@ class _Windows:
 
 
 class Search:
-    def __init__(self, link: Link, header: Header, query: Query) -> None:
+    def __init__(self, link: Link, header: Header, query: Query, planned: set[str]) -> None:
         self._link, self._header, self._query = link, header, query
-        self._probe = Probe(link, header, query.deadline)
+        self._probe = Probe(link, header, query.deadline, planned)
         self._cues = [query.cue, query.negative] if query.negative else [query.cue]
         ends = (end for cue in self._cues for head, _, tail in cue.clauses for end in (head, tail))
         self._ids = self._probe.locate({end for end in ends if isinstance(end, str)}, query.prohibit)

@@ -30,6 +30,7 @@ class Neo4jTimeline:
 
     def __init__(self, link: Link, agent: str) -> None:
         self._link = link
+        self._planned: set[str] = set()
         self.drop_caches()
 
     def drop_caches(self) -> None:
@@ -44,8 +45,8 @@ class Neo4jTimeline:
         self._buffered = 0
         self._properties: dict[str, Any] = {}
         """Those of the header that seldom change, if they have."""
-        self._dropped_chapters: list[int] | None = None
-        """None unless there has been a trim."""
+        self._to_trim: set[int] = set()
+        """The chapters in which edges may have been left with no episode."""
 
     @cached_property
     def _header(self) -> Header:
@@ -87,6 +88,8 @@ class Neo4jTimeline:
                 self._start_chapter()
             self._drafts[-1].ticks.append(tick)
             header.end, header.last_tick = header.end + 1, tick
+        elif removed:
+            self._to_trim.add(header.chapters[-1])
         for edges in self._labels.translate(added, removed):
             self._drafts[-1].toggle(edges, header.end - 1)
         present.difference_update(removed)
@@ -108,13 +111,15 @@ class Neo4jTimeline:
     def flush(self) -> None:
         if not self._drafts and not self._properties:
             return
-        link, header, dropped = self._link, self._header, self._dropped_chapters
+        link, header = self._link, self._header
         if "_labels" in self.__dict__:
             self._properties |= self._labels.take_changes()
         buffer.send(link, header, self._drafts, self._properties)
-        if dropped is not None:
-            ends = dict.fromkeys(dropped, layout.OPEN) | {header.chapters[0]: header.first}
-            chapters = [{"prefix": layout.prefix(link, start), "until": end} for start, end in ends.items()]
+        if self._to_trim:
+            chapters = [
+                [layout.prefix(link, start), layout.OPEN if start < header.chapters[0] else header.first]
+                for start in self._to_trim
+            ]
             link.write("timeline/trim", job={"first": header.first, "chapters": chapters})
         self._empty_buffer()
 
@@ -129,7 +134,7 @@ class Neo4jTimeline:
         header = self._header
         self._properties["first"] = header.first = header.end - count
         gone = header.chapters.index(header.chapter_of(header.first))
-        self._dropped_chapters = (self._dropped_chapters or []) + header.chapters[:gone]
+        self._to_trim.update(header.chapters[: gone + 1])
         if gone:
             self._properties["chapters"] = header.chapters = header.chapters[gone:]
 
@@ -176,14 +181,14 @@ class Neo4jTimeline:
         self.flush()
         low = self._header.first if query.after is None else self._ordinal_from(query.after + 1)
         high = self._header.end if query.before is None else self._ordinal_from(query.before)
-        return Search(self._link, self._header, query).match(range(low, high))
+        return Search(self._link, self._header, query, self._planned).match(range(low, high))
 
     def intervals(self, cue: Cue, deadline: Deadline) -> list[tuple[int, int]]:
         if not len(self):
             return []
         self.flush()
         query = Query(cue, None, (), None, None, (), True, deadline)
-        return Search(self._link, self._header, query).intervals()
+        return Search(self._link, self._header, query, self._planned).intervals()
 
     def changes(self) -> Iterator[Change]:
         self.flush()

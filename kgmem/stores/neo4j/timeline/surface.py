@@ -49,7 +49,11 @@ class Surface:
         def ends(place: int) -> tuple[set[int], set[int]] | None:
             self._deadline.check()
             edges = found[place]
-            return edges and edges.ends(domains.get(patterns[place].head), domains.get(patterns[place].tail))
+            return (
+                None
+                if edges is None
+                else edges.ends(domains.get(patterns[place].head), domains.get(patterns[place].tail))
+            )
 
         def reach() -> None:
             for variable, places in self._into.items():

@@ -1,0 +1,35 @@
+import neo4j
+import pytest
+
+from kgmem.stores.neo4j.link import Link
+from kgmem.stores.neo4j.timeline import layout
+
+
+@pytest.fixture
+def short_chapters(monkeypatch):
+    monkeypatch.setattr(layout, "CHAPTER_EPISODES", 41)
+    monkeypatch.setattr(layout, "BUSY_BOUNDS", 4)
+
+
+@pytest.fixture
+def session(neo4j_server):
+    with (
+        neo4j.GraphDatabase.driver(neo4j_server.uri, auth=neo4j_server.auth) as driver,
+        driver.session() as opened,
+    ):
+        yield opened
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    """The name, parameters and rows of each of the timeline's statements, as they are run."""
+    seen, read = [], Link.read
+
+    def recording(link, name, /, **parameters):
+        rows = read(link, name, **parameters)
+        if name.startswith("timeline/"):
+            seen.append((name, parameters | {"agent": link.agent}, rows))
+        return rows
+
+    monkeypatch.setattr(Link, "read", recording)
+    return seen

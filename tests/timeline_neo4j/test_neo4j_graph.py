@@ -1,0 +1,184 @@
+"""What the timeline keeps in Neo4j, and how it gets at it."""
+
+import random
+import uuid
+
+import pytest
+
+from kgmem import Blank, Var, cypher
+
+pytestmark = pytest.mark.usefixtures("short_chapters")
+
+
+def moment(time):
+    """One triple for good, one that is never seen again, one that flickers, and a fresh blank."""
+    echo = Blank(f"echo{time}")
+    return [
+        ("robot", "is", "awake"),
+        ("robot", "sees", f"thing {time}"),
+        ("robot", "light", time % 3 == 0),
+        ("robot", "hears", echo),
+        (echo, "from", ["left", "right"][time % 2]),
+    ]
+
+
+def fill(memory, times):
+    with memory.batch():
+        for time in times:
+            memory.timeline.record(moment(time), time=time)
+    return memory
+
+
+def graph_of(session, memory):
+    """The names of an agent's terms, the ticks of its episodes, and how many timeline nodes it has."""
+    return tuple(
+        session.run(
+            """RETURN COLLECT { MATCH (n:KgmemTerm {agent: $agent}) WHERE n.key > '' RETURN n.name ORDER BY n.name },
+            COLLECT { MATCH (n:KgmemEpisode {agent: $agent}) WHERE n.tick > -1 RETURN n.tick ORDER BY n.tick },
+            COUNT { (:KgmemTimeline {agent: $agent}) }""",
+            agent=memory.agent,
+        ).single()
+    )
+
+
+def graph_for(times):
+    names = {
+        str(term)
+        for time in times
+        for triple in moment(time)
+        for term in triple[::2]
+        if not isinstance(term, Blank)
+    }
+    return sorted({*names, "_:b1"}), list(times), 1
+
+
+def damage(memory):
+    return memory._session.read(lambda: list(memory._session.store.timeline.check()))
+
+
+@pytest.mark.parametrize("before", [1, 40, 41, 83, 99])
+def test_trim_leaves_only_what_the_later_episodes_hold(stores, session, before):
+    memory = fill(stores.open("neo4j"), range(100))
+    memory.timeline.trim(before)
+    assert graph_of(session, memory) == graph_for(range(before, 100))
+    assert damage(memory) == []
+
+
+@pytest.mark.parametrize("capacity", [1, 7])
+def test_capacity_bounds_the_graph_in_batches_and_out(stores, session, capacity):
+    memory = fill(stores.open("neo4j", timeline_capacity=capacity), range(117))
+    assert graph_of(session, memory) == graph_for(range(117 - capacity, 117))
+    for time in range(117, 132):
+        memory.timeline.record(moment(time), time=time)
+        assert graph_of(session, memory) == graph_for(range(time + 1 - capacity, time + 1))
+
+
+def test_a_triple_taken_back_at_the_same_time_leaves_no_node(stores, session):
+    memory = fill(stores.open("neo4j"), range(3))
+    memory.timeline.update(added=[("slip", "of", "tongue")], time=2)
+    memory.timeline.update(removed=[("slip", "of", "tongue")], time=2)
+    assert graph_of(session, memory) == graph_for(range(3))
+
+
+def test_erase_leaves_neither_the_name_nor_what_only_it_reached(stores, session):
+    memory = fill(stores.open("neo4j"), range(50))
+    memory.erase("robot")
+    assert graph_of(session, memory) == (["_:b1", "left", "right"], list(range(50)), 1)
+    (timeline,) = session.run("MATCH (n:KgmemTimeline {agent: $agent}) RETURN n", agent=memory.agent).single()
+    assert "robot" not in str(dict(timeline))
+    reopened = stores.open("neo4j", agent=memory.agent)
+    reopened.timeline.update(removed=[(Blank("echo49"), "from", "right")])
+    assert reopened.timeline.episode(50).triples == ()
+
+
+def test_other_agents_and_other_data_stay(stores, session):
+    memory, other = (fill(stores.open("neo4j"), range(50)) for _ in range(2))
+    mark = uuid.uuid4().hex
+    foreign = "(a:Foreign {mark: $mark, agent: $agent, name: 'robot'})-[:HELD {shelf: 'top', tail: 1, until: 0}]->(b:Foreign)"
+    session.run(f"CREATE {foreign}", mark=mark, agent=memory.agent).consume()
+    memory.timeline.trim(45)
+    memory.erase("robot")
+    memory.clear()
+    kept = session.run(f"MATCH {foreign} DETACH DELETE a, b RETURN count(*)", mark=mark, agent=memory.agent)
+    assert kept.single()[0] == 1
+    assert graph_of(session, memory) == ([], [], 0)
+    assert graph_of(session, other) == graph_for(range(50))
+
+
+def test_a_write_is_one_statement_and_so_is_a_batch(stores, statements):
+    memory = fill(stores.open("neo4j"), range(1))
+    statements.clear()
+    memory.timeline.record(moment(1))
+    fill(memory, range(2, 40))
+    assert [name for name, _, _ in statements] == ["timeline/write"] * 2
+
+
+def operators(plan):
+    yield plan["operatorType"].partition("@")[0]
+    for child in plan.get("children", ()):
+        yield from operators(child)
+
+
+def test_every_statement_seeks_and_none_scans(stores, session, statements):
+    memory = fill(stores.open("neo4j"), range(100))
+    fill(stores.open("neo4j", agent=memory.agent), [100])
+    assert (
+        memory.timeline.match([("robot", "sees", "thing 7"), ("robot", "light", Var("on"))], after=3).time
+        == 7
+    )
+    assert memory.timeline.previous(7).time == 6
+    assert damage(memory) == []
+    memory.timeline.trim(45)
+    memory.erase("left")
+    examples = {name: parameters for name, parameters, _ in statements}
+    examples["timeline/clear"] = {"agent": memory.agent}
+    assert sorted(examples) == cypher.names("timeline")
+    for name, parameters in examples.items():
+        with session.begin_transaction() as transaction:
+            plan = transaction.run(f"PROFILE {cypher.statement(name)}", parameters).consume().profile
+            transaction.rollback()
+        used = set(operators(plan))
+        assert any("IndexSeek" in operator for operator in used), (name, used)
+        assert not any("Scan" in operator for operator in used), (name, used)
+
+
+def values_in(rows):
+    return sum(map(values_in, rows)) if isinstance(rows, (list, tuple)) else 1
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_search_does_not_fetch_the_history(stores, statements, exact):
+    rng, memory = random.Random(0), stores.open("neo4j")
+    with memory.batch():
+        for time in range(3000):
+            faces = [6, 6, 6] if time == 10 else [rng.randint(1, 5), rng.randint(1, 6), rng.randint(1, 5)]
+            memory.timeline.record([(f"die {n}", "shows", face) for n, face in enumerate(faces)], time=time)
+    statements.clear()
+    cue = [(f"die {n}", "shows", Var("face")) for n in range(3)] + [("die 1", "shows", 6)]
+    match = memory.timeline.match(
+        cue if exact else [*cue, ("die 0", "shows", 6), ("die 0", "shows", 7)], exact=exact
+    )
+    assert (match.time, match.graph_match) == (10, exact)
+    assert sum(values_in([list(row) for row in rows]) for _, _, rows in statements) < 400
+
+
+@pytest.mark.parametrize(
+    ("alteration", "said"),
+    [
+        ("MATCH (n:KgmemEpisode {agent: $agent, tick: 5}) DELETE n", "lost 1 of"),
+        ("MATCH (n:KgmemEpisode {agent: $agent, tick: 5}) SET n.tick = 7", "out of order"),
+        (
+            "MATCH (:KgmemTerm {agent: $agent, key: $left})<-[e]-() SET e.words = [1] + e.words[1..]",
+            "altered",
+        ),
+        (
+            "MATCH (:KgmemTerm {agent: $agent, key: $left})<-[e]-() SET e.bounds = [e.bounds[1]] + e.bounds",
+            "altered",
+        ),
+        ("MATCH (n:KgmemTerm {agent: $agent, key: $left}) SET n.name = 'west'", "altered"),
+    ],
+)
+def test_check_finds_alterations(stores, session, alteration, said):
+    memory = fill(stores.open("neo4j"), range(50))
+    session.run(alteration, agent=memory.agent, left=memory._session.store._link.key("left")).consume()
+    assert said in damage(memory)[0]
