@@ -10,6 +10,7 @@ from kgmem import strength
 from kgmem.errors import InputError
 from kgmem.filing import remove
 from kgmem.session import Session
+from kgmem.settings import stored_values
 from kgmem.state import AgentState
 from kgmem.stores.protocol import Shelf, Store, key_of
 from kgmem.timeline.recording import reconfigure
@@ -58,7 +59,7 @@ def _to_adopt(store: Store, given: Mapping[str, Any]) -> Mapping[str, Any] | Non
     """The settings that opening has to store, or None if it has nothing to write."""
     if not store.registered:
         return given
-    stored = store.state.settings.stored()
+    stored = stored_values(store.state.settings)
     differing = {name: value for name, value in given.items() if value != stored[name]}
     if "clock" in differing and differing["clock"] is None:  # None leaves the choice to the first write
         del differing["clock"]

@@ -34,11 +34,12 @@ class StoredSettings:
     timeline_capacity: int | None = None
     exclude: tuple[str, ...] = ()
 
-    def stored(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in STORED}
-
 
 STORED = tuple(field.name for field in fields(StoredSettings))
+
+
+def stored_values(settings: StoredSettings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in STORED}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kgmem.clock import clock_of
-from kgmem.settings import StoredSettings, check_settings
+from kgmem.settings import StoredSettings, check_settings, stored_values
 
 
 class AgentState(NamedTuple):
@@ -21,7 +21,7 @@ class AgentState(NamedTuple):
     """The time of the observation in short-term memory."""
 
     def to_plain(self) -> dict[str, Any]:
-        return {**self._asdict(), "settings": self.settings.stored()}
+        return {**self._asdict(), "settings": stored_values(self.settings)}
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> AgentState:

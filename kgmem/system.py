@@ -24,6 +24,7 @@ from kgmem.settings import (
     check_flag,
     check_real,
     check_settings,
+    stored_values,
 )
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, KINDS, Pattern
@@ -62,7 +63,7 @@ class MemorySystem:
         self._rdf: rdflib.Dataset | None = None
 
     def _state(self) -> AgentState:
-        return self._session.read(getattr, self._store, "state")
+        return self._session.read(lambda: self._store.state)
 
     def _take_unstored(self, settings: Mapping[str, Any]) -> None:
         self._policy = settings.get("policy", self._policy)
@@ -80,7 +81,8 @@ class MemorySystem:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**self._state().settings.stored(), policy=self._policy, generalize=self._generalize)
+        stored = stored_values(self._state().settings)
+        return Settings(**stored, policy=self._policy, generalize=self._generalize)
 
     @property
     def short_term(self) -> MemoryView:

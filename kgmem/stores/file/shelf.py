@@ -107,7 +107,7 @@ class FileShelf:
 
     def get(self, key: Key, /) -> Record | None:
         row = self._one(self._get, key)
-        return row and self._record(row)  # type: ignore[no-any-return]
+        return row and self._record(row)
 
     def put(self, key: Key, old: Record | None, new: Record | None) -> None:
         if old is not None:
@@ -119,7 +119,7 @@ class FileShelf:
 
     def first_unpinned(self) -> Record | None:
         row = self._one(self._first_unpinned)
-        return row and self._record(row)  # type: ignore[no-any-return]
+        return row and self._record(row)
 
     def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
         low, high, needles = sieve or Sieve()

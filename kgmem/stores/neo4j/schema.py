@@ -18,7 +18,7 @@ def ensure_schema(server: Server, *, readonly: bool) -> None:
     deadline = time.monotonic() + _PATIENCE
     refusals = 0
     while True:
-        states = dict(server.run_alone("agent/indexes"))  # type: ignore[arg-type,var-annotated]
+        states = {row["name"]: row["state"] for row in server.run_alone("agent/indexes")}
         waiting = [name for name in wanted if states.get(name) != "ONLINE"]
         if not waiting:
             return

@@ -59,7 +59,7 @@ class Neo4jStore(Store):
             shelf.size = size
 
     def _catch_up(self, rows: Sequence[Any]) -> None:
-        revision, version, text = rows[0][:3] if rows else (None, None, None)
+        revision, version, text = rows[0][:3] if rows else (None, None, "")
         if (revision or 0) == self._revision:
             return
         if revision and version != FORMAT:

@@ -67,14 +67,14 @@ def _remove_sorted(records: SortedList[Record], record: Record) -> None:
         records.remove(record)
 
 
-def _descending(group: Any, sieve: Sieve | None) -> Iterator[Record]:
+def _descending(group: list[Record] | SortedList[Record], sieve: Sieve | None) -> Iterator[Record]:
     if sieve is None or (sieve.low is None and sieve.high is None):
         return reversed(group)
-    low = (-inf if sieve.low is None else sieve.low,)
-    high = (inf if sieve.high is None else sieve.high, inf)
-    if type(group) is list:
+    low: Any = (-inf if sieve.low is None else sieve.low,)
+    high: Any = (inf if sieve.high is None else sieve.high, inf)
+    if isinstance(group, list):
         return map(group.__getitem__, reversed(range(bisect_left(group, low), bisect_left(group, high))))
-    return iter(group.irange(low, high, reverse=True))
+    return group.irange(low, high, reverse=True)
 
 
 class ProcessShelf:
