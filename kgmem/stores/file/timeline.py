@@ -1,0 +1,216 @@
+"""The timeline in a file. A commit appends one row of changes, and now and then those are sealed into a block.
+
+Opening reads the checkpoint after the last block and the rows since. `timeline_rows` has the layout.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+from kgmem.stores.file.timeline_blocks import FileBlocks
+from kgmem.stores.file.timeline_index import FileIndex
+from kgmem.stores.file.timeline_rows import SCHEMA, Table, to_json, unzipped, zipped
+from kgmem.terms import CodedTriple
+from kgmem.timeline.history import History, Span, full_timeline, newly_open
+from kgmem.timeline.index import ORDINALS, EdgeIndex
+from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, Tail, mentions
+
+if TYPE_CHECKING:
+    from kgmem.stores.file.database import Database
+
+__all__ = ["SCHEMA", "FileTimeline"]
+
+BLOCK_SIZE = 768
+"""A block has this many runs and episodes, or as many as its last episode has triples. Sealing writes a row
+for each edge that changed, so this bounds the slowest commit."""
+
+_UNPOSTED_RUNS = 200_000  # a long batch writes its index this seldom
+_DROPPED_AT_ONCE = 128
+
+Step = tuple[int, Collection[CodedTriple], Collection[CodedTriple]]
+
+
+def _triples(plain: Iterable[Any]) -> list[CodedTriple]:
+    return list(map(tuple, plain))
+
+
+class FileTimeline(History):
+    def __init__(self, database: Database, agent_id: int) -> None:
+        self._database = database
+        self._small = Table(database, "timeline_small", agent_id)
+        self._large = Table(database, "timeline_large", agent_id)
+        self.drop_caches()
+
+    def drop_caches(self) -> None:
+        self._tail: Tail | None = None
+        self._behind = True
+        self._written = False
+
+    def catch_up(self) -> None:
+        self._behind = True
+
+    def tail(self) -> Tail:
+        if self._tail is not None and not self._behind:
+            return self._tail
+        tail, self._tail = self._tail, None  # so that a failure halfway leaves nothing behind
+        token = self._small.get(b"h")
+        if tail is None or token != self._token:
+            tail = self._start(token)
+        for number, row in self._small.scan(b"r", self._rows.to_bytes(4)):
+            if int.from_bytes(number) != self._rows:
+                raise self._database.damaged("a row of a timeline is missing")
+            self.first, steps = json.loads(row)
+            for tick, added, removed in steps:
+                step = tick, _triples(added), _triples(removed)
+                self._steps.append(step)
+                tail.apply(*step)
+            self._rows += 1
+        self._saved = len(self._steps)
+        self._withheld: Sequence[CodedTriple] = _triples(json.loads(self._small.get(b"w") or b"[]"))
+        self._tail, self._behind, self._indexed = tail, False, False
+        return tail
+
+    def _start(self, token: bytes | None) -> Tail:
+        self._token, self.first, self._rows = token, 0, 0
+        self._blocks = FileBlocks(self._database, self._small, self._large)
+        self._edges = FileIndex(self._small, self._large)
+        self._unposted: list[Run] = []
+        self._collect_at = 0
+        """No block can be dropped until `first` has come this far."""
+        checkpoint = ORIGIN
+        if blob := self._large.get(b"c"):
+            base, triples, starts, pool = unzipped(blob)
+            checkpoint = Checkpoint(base, tuple(_triples(triples)), starts, pool)
+        self._begin(checkpoint)
+        self._checkpoint_saved = True
+        return Tail(checkpoint)
+
+    def _begin(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint, self._checkpoint_saved = checkpoint, False
+        self._steps: list[Step] = []
+        """The changes since the checkpoint, of which the file has `_saved`, in `_rows` rows."""
+        self._saved = 0
+        self._edges.recent = EdgeIndex()
+        self._runs_indexed = self._listed = 0
+
+    def _index(self) -> FileIndex:
+        tail = self.tail()
+        if not self._indexed:
+            self._post()
+            self._edges.recent.add(tail.closed[self._runs_indexed :] + newly_open(tail, self._listed))
+            self._runs_indexed, self._listed, self._indexed = len(tail.closed), tail.end - 1, True
+        return self._edges
+
+    def _sealed(self, ordinal: int) -> Span:
+        return self._blocks.span(ordinal)
+
+    def _sealed_by(self, tick: int) -> Span | None:
+        return self._blocks.span_by(tick)
+
+    def _sealed_runs(self, first: int, at: int | None) -> Iterable[Run]:
+        runs = self._blocks.runs(first)
+        return runs if at is None else [run for run in runs if run[1] <= at < run[2]]
+
+    def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
+        tail = self.tail()
+        self._written, self._indexed = True, False
+        if tail.ticks and tick != tail.ticks[-1] and tail.is_full(BLOCK_SIZE, 1):
+            self._seal(tail)
+        if tail.end + 1 >= ORDINALS:
+            raise full_timeline()
+        self._steps.append((tick, tuple(added), tuple(removed)))
+        tail.apply(tick, added, removed)
+
+    def _seal(self, tail: Tail) -> None:
+        self._blocks.append(tail)
+        self._unposted += tail.closed
+        if len(self._unposted) > _UNPOSTED_RUNS:
+            self._post()
+        self._begin(tail.checkpoint())
+        tail.begin_anew()
+
+    def _post(self) -> None:
+        if self._unposted:
+            self._edges.post(self._unposted)
+            self._unposted = []
+
+    def _drop_before(self, ordinal: int) -> None:
+        self.first, self._written = ordinal, True
+
+    def flush(self) -> None:
+        if not self._written:
+            return
+        self._post()
+        renewed = self.first and self.first >= self._collect_at and self._collect()
+        if not self._checkpoint_saved:
+            self._large.put(b"c", zipped(self._checkpoint))
+            self._small.delete_under(b"r")
+            self._rows, self._checkpoint_saved, renewed = 0, True, True
+        if renewed:
+            self._renew_token()
+        self._small.put(b"r" + self._rows.to_bytes(4), to_json([self.first, self._steps[self._saved :]]))
+        self._rows, self._saved, self._written = self._rows + 1, len(self._steps), False
+
+    def _renew_token(self) -> None:
+        self._token = os.urandom(8)
+        self._small.put(b"h", self._token)
+
+    def _collect(self) -> bool:
+        """Delete the blocks whose episodes were all dropped, and say if there were any."""
+        spans = list(
+            takewhile(lambda span: span.first + len(span.ticks) <= self.first, self._blocks.oldest())
+        )
+        if len(spans) == 1 and not self._checkpoint_saved:
+            return False  # this commit has sealed one, so leave the work to the next
+        for start in range(0, len(spans), _DROPPED_AT_ONCE):
+            group = spans[start : start + _DROPPED_AT_ONCE]
+            edges = {run[0] for span in group for run in self._blocks.named_runs(span.first)}
+            self._edges.prune(edges, group[-1].first + len(group[-1].ticks))
+            self._blocks.drop(group)
+        first, ticks = self._span(self.first)
+        self._collect_at = first + len(ticks)
+        return bool(spans)
+
+    def withheld(self) -> Sequence[CodedTriple]:
+        self.tail()
+        return self._withheld
+
+    def withhold(self, triples: Sequence[CodedTriple]) -> None:
+        self.tail()
+        self._withheld = tuple(triples)
+        self._small.put(b"w", to_json(self._withheld))
+
+    def erase(self, code: str) -> None:
+        def clean(triples: Iterable[CodedTriple]) -> list[CodedTriple]:
+            return [triple for triple in triples if not mentions(triple, code)]
+
+        if not self.tail().ticks:
+            return
+        self._post()
+        self._edges.erase(code)
+        self._blocks.erase(code)
+        self.withhold(clean(self._withheld))
+        steps = self._steps
+        self._begin(self._checkpoint.without(code))
+        self._steps = [(tick, clean(added), clean(removed)) for tick, added, removed in steps]
+        self._written = True
+        self.flush()
+        self.drop_caches()
+
+    def clear(self) -> None:
+        self._small.delete_under(b"")
+        self._large.delete_under(b"")
+        self._renew_token()
+        self.drop_caches()
+
+    def check(self) -> Iterator[str]:
+        self.flush()
+        self.drop_caches()
+        for table in (self._small, self._large):
+            for _ in table.walk(b""):  # reading a row checks it
+                pass
+        yield from super().check()

@@ -1,0 +1,136 @@
+"""Sealed episodes in a file, a block of them to a row, so that any one is rebuilt from three rows.
+
+A block lists its runs by columns. Most of a large episode does not change for many blocks, so such edges
+stand once in a steady row, and held throughout any block that does not name them. An empty run names one.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
+
+from kgmem.stores.file.timeline_rows import Table, to_json, unzipped, zipped
+from kgmem.timeline.history import Span
+from kgmem.timeline.tail import Edge, Run, Tail, mentions
+
+if TYPE_CHECKING:
+    from kgmem.stores.file.database import Database
+
+
+def _ordinal(ordinal: int) -> bytes:
+    return ordinal.to_bytes(4)
+
+
+def _tick(tick: int) -> bytes:
+    return min(tick + 2**63, 2**64 - 1).to_bytes(8)
+
+
+def _steps(numbers: Sequence[int], start: int) -> list[int]:
+    return [later - earlier for earlier, later in pairwise([start, *numbers])]
+
+
+def _pack(runs: Sequence[Run], first: int) -> bytes:
+    """The terms, then the runs' heads, relations, tails, lengths and steps between ends."""
+    terms: dict[str, int] = {}
+    columns = [[terms.setdefault(run[0][part], len(terms)) for run in runs] for part in range(3)]
+    lengths = [end - (start if start > first else first) for _, start, end in runs]
+    return zipped([list(terms), *columns, lengths, _steps([run[2] for run in runs], first)])
+
+
+def _unpack(blob: bytes, first: int) -> list[Run]:
+    terms, heads, relations, tails, lengths, steps = unzipped(blob)
+    return [
+        ((terms[head], terms[relation], terms[tail]), first + end - length, first + end)
+        for head, relation, tail, length, end in zip(
+            heads, relations, tails, lengths, accumulate(steps), strict=True
+        )
+    ]
+
+
+class FileBlocks:
+    """It keeps the last of each sort of row that it read, since reads tend to follow each other in time."""
+
+    def __init__(self, database: Database, small: Table, large: Table) -> None:
+        self._database, self._small, self._large = database, small, large
+        self._span = Span(0, ())
+        self._runs: tuple[int, list[Run]] = (-1, [])
+        self._steady: tuple[bytes, dict[Edge, None]] = (b"", {})
+
+    def append(self, tail: Tail) -> None:
+        first, end, ticks = tail.base, tail.end, tail.ticks
+        steady = self._steady_at(first)
+        lasting = {edge: None for edge, start in tail.open.items() if start <= first}
+        if len(lasting.keys() ^ steady.keys()) > 32 + len(lasting) // 8:
+            steady = lasting
+            self._large.put(b"y" + _ordinal(first), _pack([(edge, 0, 0) for edge in steady], 0))
+        runs = [(edge, first, first) for edge in steady if edge not in lasting] + tail.closed
+        runs += [
+            (edge, start, end) for edge, start in tail.open.items() if start > first or edge not in steady
+        ]
+        # A run that ended as the block began is empty here, and names an edge that may have come back.
+        named = {edge for edge, _, _ in tail.closed}
+        runs += [(edge, first, end) for edge in named & lasting.keys() if edge in steady]
+        self._large.put(b"b" + _ordinal(first), _pack(runs, first))
+        self._large.put(b"o" + _ordinal(first), zipped(_steps(ticks, 0)))
+        self._small.put(b"t" + _tick(ticks[0]), _ordinal(first))
+
+    def _steady_at(self, first: int) -> dict[Edge, None]:
+        blob = (self._large.last(b"y", _ordinal(first)) or (b"", b""))[1]
+        if blob != self._steady[0]:
+            self._steady = blob, {run[0]: None for run in _unpack(blob, 0)} if blob else {}
+        return self._steady[1]
+
+    def span(self, ordinal: int) -> Span:
+        if not 0 <= ordinal - self._span.first < len(self._span.ticks):
+            row = self._large.last(b"o", _ordinal(ordinal))
+            span = row and Span(int.from_bytes(row[0]), list(accumulate(unzipped(row[1]))))
+            if not span or ordinal - span.first >= len(span.ticks):
+                raise self._database.damaged("a block of a timeline is missing")
+            self._span = span
+        return self._span
+
+    def span_by(self, tick: int) -> Span | None:
+        ticks = self._span.ticks
+        if ticks and ticks[0] <= tick <= ticks[-1]:
+            return self._span
+        row = self._small.last(b"t", _tick(tick))
+        return row and self.span(int.from_bytes(row[1]))
+
+    def runs(self, first: int) -> list[Run]:
+        if self._runs[0] != first:
+            runs, end = self.named_runs(first), first + len(self.span(first).ticks)
+            named = {run[0] for run in runs}
+            self._runs = first, runs + [(e, first, end) for e in self._steady_at(first) if e not in named]
+        return self._runs[1]
+
+    def named_runs(self, first: int) -> list[Run]:
+        return _unpack(self._large.need(b"b" + _ordinal(first)), first)
+
+    def oldest(self) -> Iterator[Span]:
+        rows = self._large.scan(b"o", limit=1)
+        ordinal = int.from_bytes(rows[0][0]) if rows else None
+        while ordinal is not None and self._large.get(b"o" + _ordinal(ordinal)) is not None:
+            yield (span := self.span(ordinal))
+            ordinal += len(span.ticks)
+
+    def drop(self, spans: Iterable[Span]) -> None:
+        """Drop the oldest blocks."""
+        for first, ticks in spans:
+            self._small.delete(b"t" + _tick(ticks[0]))
+            self._large.delete(b"o" + _ordinal(first))
+            self._large.delete(b"b" + _ordinal(first))
+            if steady := self._large.last(b"y", _ordinal(first + len(ticks))):
+                self._large.delete_under(b"y", steady[0])
+        self._span, self._runs = Span(0, ()), (-1, [])
+
+    def erase(self, code: str) -> None:
+        needle = to_json(code)
+        for letter in (b"b", b"y"):
+            for key, blob in self._large.walk(letter):
+                if needle in zlib.decompress(blob):
+                    first = int.from_bytes(key) if letter == b"b" else 0
+                    runs = [run for run in _unpack(blob, first) if not mentions(run[0], code)]
+                    self._large.put(letter + key, _pack(runs, first))
+        self._runs = (-1, [])

@@ -1,0 +1,217 @@
+"""The interval index in a file. Its rows cover the runs that ended in sealed blocks; the rest is in memory."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from kgmem.stores.file import timeline_postings as postings
+from kgmem.stores.file.timeline_rows import END, Table, to_json, varint
+from kgmem.terms import BLANK_PREFIX
+from kgmem.timeline.index import NEAR_HEADS, EdgeIndex
+from kgmem.timeline.tail import Edge, Run
+from kgmem.timeline.view import ANY, UNLIMITED
+
+CACHE_BYTES = 128 << 20
+_ENTRY_BYTES = 400
+
+
+class Slot(NamedTuple):
+    number: bytes
+    far: bool
+
+
+def _slot_key(head: str, relation: str) -> bytes:
+    return b"s" + relation.encode() + END + head.encode()
+
+
+def _value_key(head: str, relation: str, tail: str) -> bytes:
+    return b"v" + relation.encode() + END + tail.encode() + END + head.encode()
+
+
+class FileIndex:
+    def __init__(self, small: Table, large: Table) -> None:
+        self._small, self._large = small, large
+        self.recent = EdgeIndex()
+        """The tail's runs, and the open edges."""
+        self._forget()
+
+    def _forget(self) -> None:
+        self._slots: dict[tuple[str, str], Slot | None] = {}
+        self._times: dict[Edge, BitMap] = {}
+        self._lists: dict[tuple[Any, ...], list[str]] = {}
+        self._cached = 0
+
+    def _spend(self, size: int) -> None:
+        if self._cached > CACHE_BYTES:
+            self._forget()
+        self._cached += size + _ENTRY_BYTES
+
+    def _slot(self, head: str, relation: str) -> Slot | None:
+        if (head, relation) not in self._slots:
+            row = self._small.get(_slot_key(head, relation))
+            self._spend(len(head))
+            self._slots[head, relation] = Slot(row[1:], bool(row[0])) if row else None
+        return self._slots[head, relation]
+
+    def _near(self, relation: str) -> list[str]:
+        near: list[str] = json.loads(self._small.get(b"n" + relation.encode()) or b"[]")
+        return near
+
+    def _sealed_times(self, edge: Edge) -> BitMap:
+        times = self._times.get(edge)
+        if times is None:
+            times, size = BitMap(), 0
+            if slot := self._slot(edge[0], edge[1]):
+                key = slot.number + edge[2].encode()
+                if row := self._small.get(b"e" + key):
+                    times, size = postings.read(self._large, key, row)
+            self._spend(size + len(edge[2]))
+            self._times[edge] = times
+        return times
+
+    def times(self, edge: Edge) -> BitMap:
+        times = self._sealed_times(edge)
+        if recent := self.recent.times(edge):
+            times |= recent
+        return times
+
+    def any_times(self, head: str, relation: str) -> BitMap:
+        return self._sealed_times((head, relation, ANY)) | self.recent.any_times(head, relation)
+
+    def _listed(
+        self, recent: Collection[str] | None, read: Callable[..., list[str]], *args: Any
+    ) -> Collection[str] | None:
+        """Recent nodes and sealed ones together. The last argument is the limit."""
+        if recent is None:
+            return None
+        key = (read.__name__, *args)
+        sealed = self._lists.get(key)
+        if sealed is None:
+            sealed = read(*args)
+            self._spend(sum(map(len, sealed)) + 64 * len(sealed))
+            self._lists[key] = sealed
+        nodes = dict.fromkeys(chain(sealed, recent))
+        return nodes if len(nodes) <= args[-1] else None
+
+    def tails(self, head: str, relation: str, blank: bool, limit: int) -> Collection[str] | None:
+        recent = self.recent.tails(head, relation, blank, limit)
+        return self._listed(recent, self._read_tails, head, relation, BLANK_PREFIX if blank else "", limit)
+
+    def heads(self, relation: str, tail: str, limit: int) -> Collection[str] | None:
+        return self._listed(self.recent.heads(relation, tail, limit), self._read_heads, relation, tail, limit)
+
+    def subjects(self, relation: str, limit: int) -> Collection[str] | None:
+        return self._listed(self.recent.subjects(relation, limit), self._read_subjects, relation, limit)
+
+    def _read_tails(self, head: str, relation: str, prefix: str, limit: int) -> list[str]:
+        slot = self._slot(head, relation)
+        rows = self._small.scan(b"e" + slot.number + prefix.encode(), b"\0", limit + 1) if slot else ()
+        return [prefix + rest.decode() for rest, _ in rows]
+
+    def _read_heads(self, relation: str, tail: str, limit: int) -> list[str]:
+        slots = ((head, self._slot(head, relation)) for head in self._near(relation))
+        near = [head for head, slot in slots if slot and self._small.get(b"e" + slot.number + tail.encode())]
+        far = self._small.scan(_value_key("", relation, tail), limit=limit + 1)
+        return near + [head.decode() for head, _ in far]
+
+    def _read_subjects(self, relation: str, limit: int) -> list[str]:
+        return [head.decode() for head, _ in self._small.scan(_slot_key("", relation), limit=limit + 1)]
+
+    def post(self, runs: Iterable[Run]) -> None:
+        """Write runs that have ended, given in order of end."""
+        slots: dict[tuple[str, str], dict[str, list[tuple[int, int]]]] = {}
+        for (head, relation, tail), start, end in runs:
+            if start != end:
+                slots.setdefault((head, relation), {}).setdefault(tail, []).append((start, end))
+        rows: list[tuple[bytes, bytes]] = []
+        for (head, relation), tails in slots.items():
+            known = self._slot(head, relation)
+            slot = known or self._new_slot(head, relation)
+            tails[ANY] = _merged(chain.from_iterable(tails.values()))
+            for tail, spans in tails.items():
+                key = slot.number + tail.encode()
+                row = self._small.get(b"e" + key) if known else None
+                rows.append((b"e" + key, postings.extended(self._large, key, row, spans)))
+                if row is None and tail and slot.far:
+                    rows.append((_value_key(head, relation, tail), b""))
+                if (cached := self._times.get((head, relation, tail))) is not None:
+                    for start, end in spans:
+                        cached.add_range(start, end)
+        self._small.put_all(sorted(rows))
+        self._lists = {}
+
+    def _new_slot(self, head: str, relation: str) -> Slot:
+        number, near = int.from_bytes(self._small.get(b"k") or b"") + 1, self._near(relation)
+        slot = self._slots[head, relation] = Slot(varint(number), len(near) >= NEAR_HEADS)
+        self._small.put(b"k", number.to_bytes(8))
+        self._small.put(_slot_key(head, relation), bytes([slot.far]) + slot.number)
+        if not slot.far:
+            self._small.put(b"n" + relation.encode(), to_json([*near, head]))
+        return slot
+
+    def prune(self, edges: Collection[Edge], floor: int) -> None:
+        """Let go of these edges' times below an ordinal, and of the edges and slots left with none."""
+        slots = {edge[:2] for edge in edges}
+        for edge in chain(edges, ((head, relation, ANY) for head, relation in slots)):
+            slot = self._slot(edge[0], edge[1])
+            key = slot.number + edge[2].encode() if slot else b""
+            if key and (row := self._small.get(b"e" + key)):
+                kept = postings.pruned(self._large, key, row, floor)
+                if kept is None:
+                    self._small.delete(b"e" + key)
+                    self._small.delete(_value_key(*edge))
+                elif kept != row:
+                    self._small.put(b"e" + key, kept)
+            if (cached := self._times.get(edge)) is not None:
+                cached.remove_range(0, floor)
+        for head, relation in slots:
+            self._drop_if_empty(head, relation)
+        self._lists = {}
+
+    def _drop_if_empty(self, head: str, relation: str) -> None:
+        slot = self._slot(head, relation)
+        if slot and not self._small.scan(b"e" + slot.number, limit=1):
+            self._small.delete(_slot_key(head, relation))
+            self._slots[head, relation] = None
+            if not slot.far:
+                if near := [other for other in self._near(relation) if other != head]:
+                    self._small.put(b"n" + relation.encode(), to_json(near))
+                else:
+                    self._small.delete(b"n" + relation.encode())
+
+    def erase(self, code: str) -> None:
+        relations = {key.partition(END)[0].decode(): None for key, _ in self._small.walk(b"s")}
+        for relation in relations:
+            for head in dict.fromkeys([code, *self._read_heads(relation, code, UNLIMITED)]):
+                if slot := self._slot(head, relation):
+                    self._erase_from(slot, head, relation, code)
+        self._forget()
+
+    def _erase_from(self, slot: Slot, head: str, relation: str, code: str) -> None:
+        rest = BitMap()
+        for name, row in self._small.walk(b"e" + slot.number):
+            key, tail = slot.number + name, name.decode()
+            if head == code or tail in (code, ANY):
+                self._small.delete(b"e" + key)
+                self._small.delete(_value_key(head, relation, tail))
+                postings.delete_older(self._large, key)
+            else:
+                rest |= postings.read(self._large, key, row)[0]
+        if rest:
+            self._small.put(b"e" + slot.number, postings.holding(self._large, slot.number, rest))
+        self._drop_if_empty(head, relation)
+
+
+def _merged(runs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(runs):
+        if not merged or start > merged[-1][1]:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = merged[-1][0], end
+    return merged

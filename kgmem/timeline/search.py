@@ -1,0 +1,68 @@
+"""The search of an embedded timeline: first for a graph match, which is the quicker, then for the best score."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pyroaring import BitMap
+
+from kgmem.timeline.cue import Cue, Deadline, Query
+from kgmem.timeline.join import WIDE, Join
+from kgmem.timeline.scoring import best_episode
+from kgmem.timeline.surface import leaf_times
+from kgmem.timeline.view import UNLIMITED, View
+
+_RUNS_A_TRIAL = 8  # reading this many runs from a block costs about as much as trying one candidate
+
+
+def search(query: Query, view: View, episodes: BitMap) -> tuple[int, list[str] | None, Sequence[bool]] | None:
+    """As `TimelineStore.match`, with an ordinal for the tick."""
+    cue, deadline, allowed = query.cue, query.deadline, episodes
+    unwanted = leaf_times(query.negative, view, episodes, deadline) if query.negative else []
+    for times in unwanted:
+        allowed = allowed - times
+    join = Join(cue, deadline, every=False)
+    _solve(cue, join, view, allowed)
+    if join.newest >= 0:
+        return join.newest, join.binding(view), ()
+    if query.exact:
+        return None
+    leaves = leaf_times(cue, view, episodes, deadline) + unwanted
+    best = best_episode(leaves, query.units, deadline)
+    return None if best is None else (best, None, [best in times for times in leaves])
+
+
+def all_matches(cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> BitMap:
+    join = Join(cue, deadline, every=True)
+    _solve(cue, join, view, episodes)
+    return join.every or BitMap()
+
+
+def _solve(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
+    episodes = join.grounded(view, episodes)
+    if not episodes:
+        return
+    outcome = join.run(view, episodes, UNLIMITED, WIDE)
+    if outcome == "wide":
+        _solve_wide(cue, join, view, episodes)
+
+
+def _solve_wide(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
+    """Some variable has very many candidates, though few in any one block.
+
+    Reading blocks back from the present wins if a match is recent, and trying every candidate if it is not.
+    Each gets as much work as the other in turn.
+    """
+    spent, width = 0, join.width
+    for block, share, runs in view.by_block(join.unsettled(episodes), {clause[1] for clause in cue.clauses}):
+        join.deadline.check()
+        if share.max() <= join.newest:
+            return
+        join.run(block, share, UNLIMITED, UNLIMITED * 8)
+        spent += runs // _RUNS_A_TRIAL
+        if spent >= width and join.newest < share.min():
+            episodes = join.unsettled(episodes).copy()
+            episodes.remove_range(share.min(), UNLIMITED)
+            if not episodes or join.run(view, episodes, UNLIMITED, width) == "done":
+                return
+            width *= 8

@@ -1,0 +1,119 @@
+"""The surface match: the episodes in which each leaf of a cue holds, whatever the other leaves do."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from pyroaring import BitMap
+
+from kgmem.terms import BLANK_PREFIX
+from kgmem.timeline.cue import Clause, Cue, Deadline, Part
+from kgmem.timeline.join import WIDE
+from kgmem.timeline.view import ANY, UNLIMITED, View
+
+_DEEPEST = 50
+_NEVER = BitMap()
+
+
+def leaf_times(cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> list[BitMap]:
+    surface = _Surface(cue, view, episodes, deadline)
+    return [surface.leaf(leaf) for leaf in cue.leaves]
+
+
+def union(bitmaps: Iterable[BitMap], whole: BitMap) -> BitMap:
+    """The union of subsets of `whole`."""
+    parts = []
+    for bitmap in bitmaps:
+        if bitmap is whole:
+            return whole
+        if bitmap:
+            parts.append(bitmap)
+    return _NEVER if not parts else parts[0] if len(parts) == 1 else BitMap.union(*parts)
+
+
+class _Surface:
+    """Works out when each node stands for each variable.
+
+    That goes from parents to children while a variable has few nodes. For the others it is asked from
+    below, node by node, so that a rare leaf under a very common parent stays cheap.
+    """
+
+    def __init__(self, cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> None:
+        self._blank, self._view, self._episodes, self._deadline = cue.blank, view, episodes, deadline
+        self._into: dict[Part, list[Clause]] = {}
+        self._stands: dict[Part, dict[str, BitMap]] = {}
+        self._partial: dict[Part, int] = {}
+        """The variables whose nodes are not all in `_stands`, and how many such lie above each."""
+        for variable, into in cue.inner_order() or ():
+            self._into[variable], self._stands[variable] = into, {}
+            depth = 1 + max((self._partial.get(clause[0], 0) for clause in into), default=0)
+            if not self._descend(variable, WIDE if depth < _DEEPEST else UNLIMITED):
+                self._partial[variable] = depth
+
+    def _descend(self, variable: int, limit: int) -> bool:
+        """Find all of a variable's nodes, unless that means passing through more than `limit`."""
+        stands: dict[str, BitMap] | None = None
+        for head, relation, _ in self._into[variable]:
+            parents = self._nodes(head, relation, ANY, limit)
+            if parents is None:
+                return False
+            parts: dict[str, list[BitMap]] = {}
+            for parent in parents:
+                when = self._when(head, parent)
+                tails = self._view.index.tails(parent, relation, self._blank[variable], limit) if when else ()
+                if tails is None:
+                    return False
+                for node in tails:
+                    if stands is None or node in stands:
+                        self._deadline.check()
+                        if times := self._view.during((parent, relation, node), when):
+                            parts.setdefault(node, []).append(times)
+            reached = {node: union(times, self._episodes) for node, times in parts.items()}
+            stands = reached if stands is None else {node: t & stands[node] for node, t in reached.items()}
+        self._stands[variable] = stands or {}
+        return stands is not None
+
+    def _nodes(self, head: Part, relation: str, tail: str, limit: int) -> Collection[str] | None:
+        """At least the nodes that stand for a head and have such an edge."""
+        if isinstance(head, str):
+            return (head,)
+        if head in self._partial:
+            return self._view.heads(relation, tail, limit)
+        stands = self._stands[head]
+        fewer = self._view.heads(relation, tail, len(stands) - 1) if len(stands) > 2 else None
+        return stands if fewer is None else fewer
+
+    def _when(self, part: Part, node: str) -> BitMap:
+        """The episodes in which a node stands for a head."""
+        if isinstance(part, str):
+            return self._episodes
+        self._deadline.check()
+        stands = self._stands[part]
+        if part not in self._partial or node in stands:
+            return stands.get(node, _NEVER)
+        times = _NEVER if self._blank[part] and not node.startswith(BLANK_PREFIX) else self._episodes
+        for head, relation, _ in self._into[part]:
+            if times:
+                times = times & self._reach(head, relation, node)
+        stands[node] = times
+        return times
+
+    def _reach(self, head: Part, relation: str, tail: str) -> BitMap:
+        """The episodes in which some node that stands for the head has such an edge."""
+        nodes = (
+            (node, self._when(head, node)) for node in self._nodes(head, relation, tail, UNLIMITED) or ()
+        )
+        found = (self._view.during((node, relation, tail), when) for node, when in nodes if when)
+        return union(found, self._episodes)
+
+    def leaf(self, leaf: Clause) -> BitMap:
+        head, relation, tail = leaf
+        self._deadline.check()
+        if isinstance(tail, str) or not self._blank[tail]:
+            return self._reach(head, relation, tail if isinstance(tail, str) else ANY)
+        found = (
+            self._view.during((node, relation, blank), self._when(head, node))
+            for node in self._nodes(head, relation, ANY, UNLIMITED) or ()
+            for blank in self._view.index.tails(node, relation, True, UNLIMITED) or ()
+        )
+        return union(found, self._episodes)

@@ -1,0 +1,100 @@
+"""The newest episodes of an embedded timeline, which are not yet sealed into a block."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, NamedTuple, TypeAlias
+
+from kgmem.terms import CodedTriple
+from kgmem.timeline.blanks import BlankPool
+
+Edge: TypeAlias = CodedTriple
+"""A triple with nodes for its blanks."""
+
+Run: TypeAlias = tuple[Edge, int, int]
+"""An edge, and the ordinals of the episodes from which and before which it held. It may be empty."""
+
+
+class Checkpoint(NamedTuple):
+    """The episode before a tail, which is all that the tail's changes need in order to be replayed."""
+
+    base: int
+    """The ordinal of the tail's first episode. Ordinals count an agent's episodes from 0."""
+    triples: tuple[CodedTriple, ...]
+    starts: tuple[int, ...]
+    pool: dict[str, Any]
+
+    def without(self, code: str) -> Checkpoint:
+        tail = Tail(self)
+        tail.apply(0, (), [triple for triple in self.triples if mentions(triple, code)])
+        return tail.checkpoint()._replace(base=self.base)
+
+
+ORIGIN = Checkpoint(0, (), (), BlankPool().to_plain())
+
+
+def mentions(triple: CodedTriple, code: str) -> bool:
+    return triple[0] == code or triple[2] == code
+
+
+class Tail:
+    __slots__ = ("base", "closed", "open", "pool", "present", "ticks")
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.base = checkpoint.base
+        self.ticks: list[int] = []
+        self.pool = BlankPool.from_plain(checkpoint.pool)
+        node = self.pool.nodes.get
+        self.present: dict[CodedTriple, Edge] = {
+            (head, relation, tail): (node(head, head), relation, node(tail, tail))
+            for head, relation, tail in checkpoint.triples
+        }
+        """The last episode with users' labels, and the edge of each triple."""
+        runs = sorted(zip(self.present.values(), checkpoint.starts, strict=True), key=lambda run: run[1])
+        self.open: dict[Edge, int] = dict(runs)
+        """The edges of the last episode and the start of each one's run, in order of start."""
+        self.closed: list[Run] = []
+        """The runs that ended in the tail, in order of end."""
+
+    @property
+    def end(self) -> int:
+        """The ordinal that the next episode will get."""
+        return self.base + len(self.ticks)
+
+    def apply(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
+        ticks, present, open_runs = self.ticks, self.present, self.open
+        if not ticks or ticks[-1] != tick:
+            ticks.append(tick)
+        ordinal = self.base + len(ticks) - 1
+        new, gone = self.pool.translate(added, removed)
+        for triple in removed:
+            del present[triple]
+        kept = set()
+        for triple, edge in zip(added, new, strict=True):
+            present[triple] = edge
+            if edge in open_runs:  # a new blank took over the node of one that left
+                kept.add(edge)
+            else:
+                open_runs[edge] = ordinal
+        for edge in gone:
+            if edge not in kept:
+                self.closed.append((edge, open_runs[edge], ordinal))
+                del open_runs[edge]
+
+    def is_full(self, least: int, episodes: int) -> bool:
+        """Whether it holds `least` runs and episodes, and enough to be worth that many copies of the last."""
+        size = len(self.closed) + len(self.ticks)
+        return size >= least and size >= episodes * len(self.present)
+
+    def runs(self) -> list[Run]:
+        """Every run that reaches into the tail."""
+        end = self.end
+        return self.closed + [(edge, start, end) for edge, start in self.open.items()]
+
+    def checkpoint(self) -> Checkpoint:
+        starts = tuple(map(self.open.__getitem__, self.present.values()))
+        return Checkpoint(self.end, tuple(self.present), starts, self.pool.to_plain())
+
+    def begin_anew(self) -> None:
+        """Go on after the tail's episodes were sealed."""
+        self.base, self.ticks, self.closed = self.end, [], []
