@@ -161,7 +161,7 @@ class History(ABC):
             found.append(ticks[ordinal - first])
         return found
 
-    def _blocks(self) -> Iterator[tuple[int, Sequence[int], Iterable[Run]]]:
+    def _walk(self) -> Iterator[tuple[int, Sequence[int], Iterable[Run]]]:
         """The first ordinal held in each block, the ticks from there on, and the block's runs."""
         end, ordinal = self.tail().end, self.first
         while ordinal < end:
@@ -172,7 +172,7 @@ class History(ABC):
     def changes(self) -> Iterator[Change]:
         export = self.tail().pool.exporter()
         before: dict[Edge, None] = {}
-        for first, ticks, runs in self._blocks():
+        for first, ticks, runs in self._walk():
             steps: list[tuple[dict[Edge, None], dict[Edge, None]]] = [({}, {}) for _ in ticks]
             steps[0], before = ({}, before), {}
             for edge, start, end in runs:
@@ -189,7 +189,7 @@ class History(ABC):
         tail = self.tail()
         index, last = self._index(), None
         view = View(index, tail.open, self.first, tail.end - 1, self)
-        for first, ticks, runs in self._blocks():
+        for first, ticks, runs in self._walk():
             if list(ticks) != sorted(set(ticks)) or (last is not None and ticks[0] <= last):
                 yield f"The times of the timeline are out of order near its episode {first - self.first + 1:,}."
                 return

@@ -53,7 +53,7 @@ class ProcessTimeline(History):
     def _empty(self) -> None:
         self.first = 0
         self._edges = EdgeIndex()
-        self._blocks_held: list[Block] = []
+        self._blocks: list[Block] = []
         self._log = Log(ORIGIN, [])
         self._withheld: Sequence[CodedTriple] = ()
         self._tail: Tail | None = None
@@ -84,11 +84,11 @@ class ProcessTimeline(History):
         return Span(*self._block(ordinal)[:2])
 
     def _block(self, ordinal: int) -> Block:
-        return self._blocks_held[bisect_right(self._blocks_held, ordinal, key=_first) - 1]
+        return self._blocks[bisect_right(self._blocks, ordinal, key=_first) - 1]
 
     def _sealed_by(self, tick: int) -> Span | None:
-        position = bisect_right(self._blocks_held, tick, key=lambda block: block.ticks[0])
-        return Span(*self._blocks_held[position - 1][:2]) if position else None
+        position = bisect_right(self._blocks, tick, key=lambda block: block.ticks[0])
+        return Span(*self._blocks[position - 1][:2]) if position else None
 
     def _sealed_runs(self, first: int, at: int | None) -> Iterable[Run]:
         block, edge_of = self._block(first), self._edges.edge
@@ -112,7 +112,7 @@ class ProcessTimeline(History):
 
     def _collect(self) -> None:
         """Free the blocks that earlier transactions dropped. That needs no undoing."""
-        blocks = self._blocks_held
+        blocks = self._blocks
         count = bisect_right(blocks, self.first, key=lambda block: block.first + len(block.ticks))
         if count:
             index, dropped = self._index(), blocks[:count]
@@ -129,7 +129,7 @@ class ProcessTimeline(History):
 
     def _unindex(self, checkpoint: Checkpoint) -> None:
         """Take all that follows a checkpoint out of the blocks and the index."""
-        tail, blocks = self._tail, self._blocks_held
+        tail, blocks = self._tail, self._blocks
         numbers: set[int] = set()
         if tail is not None:
             found = map(self._edges.number, [*tail.open, *(edge for edge, _, _ in tail.closed)])
@@ -159,7 +159,7 @@ class ProcessTimeline(History):
             return
         ticks, runs = tail.ticks, tail.runs()
         numbers = self._numbers + self._edges.add([(edge, 0, 0) for edge in tail.open])
-        self._blocks_held.append(
+        self._blocks.append(
             Block(
                 tail.base,
                 range(ticks[0], ticks[-1] + 1) if ticks[-1] - ticks[0] < len(ticks) else array("q", ticks),

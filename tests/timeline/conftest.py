@@ -1,0 +1,22 @@
+import pytest
+
+from kgmem.stores.file import timeline as file_timeline
+from kgmem.stores.file import timeline_postings
+from kgmem.stores.process import timeline as process_timeline
+from kgmem.timeline import index, join, search, surface, view
+
+
+@pytest.fixture
+def tiny(monkeypatch):
+    """Shrinks every threshold, so that a few dozen episodes go where millions would."""
+    monkeypatch.setattr(process_timeline, "BLOCK_SIZE", 8)
+    monkeypatch.setattr(process_timeline, "INDEX_EVERY", 2)
+    monkeypatch.setattr(file_timeline, "BLOCK_SIZE", 8)
+    monkeypatch.setattr(timeline_postings, "_MOST_VARINTS", 6)
+    monkeypatch.setattr(timeline_postings, "_MOST_SMALL", 20)
+    monkeypatch.setattr(timeline_postings, "_MOST_LARGE", 30)
+    monkeypatch.setattr(index, "_PACKED_LIMIT", 1 << 128)
+    for module in (index, view):
+        monkeypatch.setattr(module, "NARROW", 2)
+    for module in (join, search, surface):
+        monkeypatch.setattr(module, "WIDE", 2)
