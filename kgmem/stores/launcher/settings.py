@@ -21,7 +21,6 @@ _DEFAULTS = {
     "server.memory.pagecache.size": "512m",
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
-    "browser.allow_outgoing_connections": "false",
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",  # Community has no backups that would replay them
 }
