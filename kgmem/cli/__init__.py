@@ -12,8 +12,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from kgmem.cli import commands
-from kgmem.cli.output import printable
 from kgmem.errors import InputError, KgmemError
+from kgmem.text import printable
 
 
 def _show_version(asked: bool) -> None:

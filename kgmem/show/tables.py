@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kgmem.cli.output import printable
 from kgmem.memory import OWN_QUALIFIER
 from kgmem.show import words
+from kgmem.text import printable
 
 if TYPE_CHECKING:
     from kgmem import Memory

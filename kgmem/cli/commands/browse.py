@@ -9,7 +9,7 @@ import typer
 
 from kgmem.cli.commands.neo4j import report
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
+from kgmem.text import printable
 
 
 def command(

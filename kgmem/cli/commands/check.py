@@ -12,9 +12,9 @@ import kgmem
 from kgmem.checking import check
 from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Json, Store
-from kgmem.cli.output import printable
 from kgmem.errors import StoreError
 from kgmem.progress import progress_bar
+from kgmem.text import printable
 
 _SHOWN_FAULTS = 20
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kgmem.cli.output import printable
+from kgmem.text import printable
 
 
 def command(

@@ -9,8 +9,8 @@ import typer
 
 from kgmem.cli.access import open_existing, size_of, size_text
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
 from kgmem.progress import progress_bar
+from kgmem.text import printable
 
 
 def command(

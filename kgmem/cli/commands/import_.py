@@ -10,9 +10,9 @@ import typer
 
 import kgmem
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
 from kgmem.progress import progress_bar
 from kgmem.settings import check_choice
+from kgmem.text import printable
 
 
 def _column(role: str) -> typer.models.OptionInfo:

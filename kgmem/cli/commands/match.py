@@ -10,8 +10,8 @@ import typer
 from kgmem.cli.access import open_existing
 from kgmem.cli.commands.recall import _time as parse_time
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
 from kgmem.terms import Var
+from kgmem.text import printable
 from kgmem.timeline import cuetext
 from kgmem.timeline.cue import TIME_LIMIT
 

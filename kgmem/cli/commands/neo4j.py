@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from kgmem.cli.options import Json
-from kgmem.cli.output import printable
+from kgmem.text import printable
 
 if TYPE_CHECKING:
     from kgmem.stores.launcher import Server

@@ -13,11 +13,11 @@ import typer
 import kgmem
 from kgmem.cli.access import unknown_agent
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
 from kgmem.clock import Time
 from kgmem.errors import InputError
 from kgmem.qualifiers import RESERVED
 from kgmem.terms import show
+from kgmem.text import printable
 
 Name = Annotated[str, typer.Argument(help="A name; '' matches anything.", show_default=False)]
 

@@ -10,8 +10,8 @@ import typer
 
 from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.cli.output import printable
 from kgmem.errors import InputError
+from kgmem.text import printable
 
 
 def command(

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from kgmem.cli.options import Json
-from kgmem.cli.output import printable
 from kgmem.errors import InputError
+from kgmem.text import printable
 
 
 def command(
