@@ -28,44 +28,41 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
     }
     RETURN collect(edge) AS edges
   }
-  WITH edges, atom.least AS least, CASE WHEN size(edges) = 1 THEN edges[0].words[first..last + 1] END AS ready
-  CALL (edges, least, ready, chapter, low, high, first, last, ones, digits) {
-    WITH * WHERE ready IS NULL AND size(edges) >= least
-    CALL (edges, chapter, low, high, first, last, ones) {
-      UNWIND edges AS edge
-      WITH edge, edge.bounds AS bounds
-      WITH bounds, CASE WHEN size(bounds) > last - first THEN edge.words END AS kept
-      UNWIND CASE
-        WHEN kept IS NOT NULL THEN [null]
-        ELSE [i IN range(0, size(bounds) - 1, 2) WHERE bounds[i] < high AND coalesce(bounds[i + 1], high) > low]
-      END AS i
-      WITH kept, bounds[i] - chapter AS start, coalesce(bounds[i + 1], high) - chapter AS stop
-      UNWIND range(
-        CASE WHEN start / 18 > first THEN start / 18 ELSE first END,
-        CASE WHEN (stop - 1) / 18 < last THEN (stop - 1) / 18 ELSE last END
-      ) AS slot
-      RETURN slot, coalesce(
-        kept[slot],
-        coalesce(ones[stop - slot * 18], ones[18]) - CASE WHEN start > slot * 18 THEN ones[start - slot * 18] ELSE 0 END
-      ) AS word
+  // A stored union serves only if these are all of its edges. Busy edges have words, and the rest only bounds.
+  WITH edges, atom.least AS least, [kept IN [edge IN edges | edge[atom.united]] WHERE kept[0] = size(edges) | kept[1..]] AS unions
+  WITH least, unions, CASE WHEN unions = [] AND size(edges) >= least THEN [edge IN edges | [edge, edge.words]] ELSE [] END AS pairs
+  WITH least, [pair IN pairs WHERE pair[1] IS NOT NULL | pair[1][first..last + 1]] AS busy,
+    unions + [pair IN pairs WHERE pair[1] IS NULL | pair[0].bounds] AS quiet
+  CALL (quiet, chapter, low, high, first, last, ones) {
+    CALL (quiet, chapter, low, high, first, last, ones) {
+      UNWIND quiet AS bounds
+      UNWIND [i IN range(0, size(bounds) - 1, 2) WHERE bounds[i] < high AND coalesce(bounds[i + 1], high) > low] AS i
+      WITH bounds[i] - chapter AS start, coalesce(bounds[i + 1], high) - chapter AS stop
+      UNWIND range(start / 18, (stop - 1) / 18) AS slot
+      WITH slot, start - slot * 18 AS start, stop - slot * 18 AS stop WHERE first <= slot <= last
+      RETURN slot, coalesce(ones[stop], ones[18]) - CASE WHEN start > 0 THEN ones[start] ELSE 0 END AS word
       UNION ALL
-      UNWIND range(first, last) AS slot
+      UNWIND CASE WHEN quiet <> [] THEN range(first, last) END AS slot
       RETURN slot, null AS word
     }
     WITH slot, collect(word) AS words
     ORDER BY slot
-    // A digit holds up to 9, so many words are added a few at a time, and the counts clipped in between.
-    RETURN collect(CASE
-      WHEN size(words) < least THEN 0
-      WHEN size(words) = 1 OR size(edges) = 1 THEN reduce(sum = 0, word IN words | sum + word)
-      ELSE toInteger(replace(reduce(
-        text = reduce(counts = '0', i IN range(0, size(words) - 1, 9 - least) | reduce(
-          text = toString(reduce(sum = toInteger(counts), word IN words[i..i + 9 - least] | sum + word)),
-          digit IN digits[least + 1..size(words) + 1] | replace(text, digit, digits[least]))),
-        digit IN digits[1..least] | replace(text, digit, '0')), digits[least], '1'))
-    END) AS worked_out
+    RETURN collect(words) AS scattered
   }
-  RETURN collect(coalesce(ready, worked_out)) AS atoms
+  // A digit holds up to 9, so many words are added a few at a time, and the counts clipped in between.
+  WITH least, busy, quiet, scattered, ones[18] * least AS full, digits[least] AS enough, digits[1..least] AS too_few
+  RETURN collect(CASE
+    WHEN size(busy) + size(quiet) = 0 THEN []
+    WHEN size(busy) + size(quiet) = 1 THEN coalesce(busy[0], [words IN scattered | reduce(sum = 0, word IN words | sum + word)])
+    ELSE [slot IN range(0, last - first) | [words IN [[list IN busy | list[slot]] + coalesce(scattered[slot], [])] |
+      [counts IN [reduce(counts = 0, i IN range(0, size(words) - 1, 9 - least) | CASE WHEN counts = full THEN full ELSE toInteger(reduce(
+        text = toString(reduce(sum = counts, word IN words[i..i + 9 - least] | sum + word)),
+        digit IN digits[least + 1..size(words) + 1] | replace(text, digit, enough)
+      )) END)] | CASE WHEN least = 1 THEN counts ELSE
+        toInteger(replace(reduce(text = toString(counts), digit IN too_few | replace(text, digit, '0')), enough, '1'))
+      END][0]
+    ][0]]
+  END) AS atoms
 }
 
 // The gates come in levels, and each reads sets of the levels before. One that needs no input is a NOT.

@@ -9,6 +9,8 @@ from kgmem.stores.neo4j.timeline import layout
 def short_chapters(monkeypatch):
     monkeypatch.setattr(layout, "CHAPTER_EPISODES", 41)
     monkeypatch.setattr(layout, "BUSY_BOUNDS", 4)
+    monkeypatch.setattr(layout, "UNION_EDGES", 2)
+    monkeypatch.setattr(layout, "UNION_BOUNDS", 4)
 
 
 @pytest.fixture

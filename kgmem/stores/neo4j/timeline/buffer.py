@@ -70,14 +70,14 @@ def send(link: Link, header: Header, drafts: list[Draft], properties: dict[str, 
     )
     header.edges = row["edges"]
     for draft, following in pairwise(drafts):
-        link.write(
-            "timeline/seal",
-            prefix=layout.prefix(link, draft.chapter),
-            chapter=draft.chapter,
-            end=following.chapter,
-            busy=layout.BUSY_BOUNDS,
-            ones=layout.ONES,
-        )
+        seal(link, draft.chapter, following.chapter)
+
+
+def seal(link: Link, chapter: int, end: int) -> None:
+    """Work out, once, what would cost each search of a finished chapter the most."""
+    which = {"prefix": layout.prefix(link, chapter), "end": end}
+    link.write("timeline/seal", **which, chapter=chapter, busy=layout.BUSY_BOUNDS, ones=layout.ONES)
+    link.write("timeline/unite", **which, edges=layout.UNION_EDGES, bounds=layout.UNION_BOUNDS)
 
 
 class _Keys(dict[str, str]):

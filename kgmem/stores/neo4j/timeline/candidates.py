@@ -44,6 +44,7 @@ class Edges:
 
     def __init__(self, rows: Sequence[Sequence[Any]] = ()) -> None:
         self.size = len(rows)
+        self.steady = all(always for _, _, always in rows)
         self.by_head: dict[int, dict[int, bool]] = {}
         self.by_tail: dict[int, dict[int, bool]] = {}
         for head, tail, always in rows:
@@ -79,6 +80,14 @@ class Request(NamedTuple):
     blank_head: bool
     merge_heads: bool
     merge_tails: bool
+
+    def guess(self) -> Edges | None:
+        """What stands in for too many edges, if only their merged ends are unknown. The server unites them."""
+        heads_known = self.merge_heads or self.seeks[0][0] != ANY
+        tails_known = self.merge_tails or self.seeks[0][1] == self.seeks[0][2]
+        if not (heads_known and tails_known):
+            return None
+        return Edges([(head, ANY if self.merge_tails else tail, False) for head, tail, _ in self.seeks])
 
 
 def _request(shape: Shape, pattern: Pattern, domains: Domains) -> Request:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from kgmem.limits import INT_MAX, INT_MIN
@@ -19,6 +20,8 @@ TRUE: Gate = -1
 
 FAN_IN = 9
 """The server counts in decimal digits."""
+
+_CHEAP_EDGES = 4
 
 
 class _Node(NamedTuple):
@@ -81,15 +84,44 @@ class Circuit:
             gates = [*gates[FAN_IN:], self._gate(_Node(kind, tuple(gates[:FAN_IN])))]
         return gates[0]
 
-    def program(self, outputs: Iterable[Gate]) -> tuple[dict[str, Any], dict[Gate, int]]:
-        """The atoms and levels that `sweep` takes, and the place that each gate's set gets there."""
-        needed = set(outputs)
-        for gate in range(max(needed), -1, -1):
+    def hopeful(self, units: Mapping[Gate, int]) -> Counter[Gate] | None:
+        """Gates and units that rank no episode lower, and unite no large sets of edges. None if they need not."""
+        bounds: dict[Gate, tuple[Gate, Gate]] = {}  # a gate that holds less often, and one that holds more
+        for gate in self._below(units):
+            kind, inputs, edges, _ = self._nodes[gate]
+            if kind == "edges":
+                costly = len(edges) > _CHEAP_EDGES or any(ANY in edge for edge in edges)
+                bounds[gate] = (FALSE, TRUE) if costly else (gate, gate)
+            elif kind == "not":
+                less, more = bounds[inputs[0]]
+                bounds[gate] = self.negation(more), self.negation(less)
+            elif all(bounds[below] == (below, below) for below in inputs):
+                bounds[gate] = gate, gate
+            else:
+                combine = self.all_of if kind == "all" else self.any_of
+                bounds[gate] = combine(bounds[g][0] for g in inputs), combine(bounds[g][1] for g in inputs)
+        if all(bounds[gate] == (gate, gate) for gate in units if gate >= 0):
+            return None
+        hopeful = Counter[Gate]()
+        for gate, unit in units.items():
+            less, more = bounds.get(gate, (gate, gate))
+            hopeful[more if unit > 0 else less] += unit
+            hopeful[more] += 0  # where the gate may hold, the episode may be a candidate
+        return hopeful
+
+    def _below(self, outputs: Iterable[Gate]) -> list[Gate]:
+        """Some gates and all that they read, each after its inputs."""
+        needed = set(outputs) - {TRUE, FALSE}
+        for gate in range(max(needed, default=-1), -1, -1):
             if gate in needed:
                 needed.update(self._nodes[gate].inputs)
+        return sorted(needed)
+
+    def program(self, outputs: Iterable[Gate]) -> tuple[dict[str, Any], dict[Gate, int]]:
+        """The atoms and levels that `sweep` takes, and the place that each gate's set gets there."""
         depths: dict[Gate, int] = {}
         levels: list[list[Gate]] = []
-        for gate in sorted(needed):
+        for gate in self._below(outputs):
             depth = depths[gate] = max((depths[below] + 1 for below in self._nodes[gate].inputs), default=0)
             if depth == len(levels):
                 levels.append([])
@@ -102,7 +134,15 @@ class Circuit:
 
 
 def _atom(node: _Node) -> dict[str, Any]:
-    return {"seeks": [seek(edge) for edge in sorted(node.edges)], "least": node.least}
+    edges = sorted(node.edges)
+    united = None
+    if node.least == 1 and (len(edges) > 1 or ANY in edges[0]):
+        for name, end in (("head_union", 1), ("tail_union", 2)):
+            if edges[0][end] != ANY and len({(edge[0], edge[end]) for edge in edges}) == 1:
+                united = name
+        # A wildcard may find an edge that another seek finds too, and then their number proves nothing.
+        united = None if len(edges) > 1 and any(ANY in edge for edge in edges) else united
+    return {"seeks": list(map(seek, edges)), "least": node.least, "united": united}
 
 
 def _step(node: _Node, places: dict[Gate, int]) -> dict[str, Any]:

@@ -28,8 +28,10 @@ OPEN = INT_MAX
 
 CHAPTER_EPISODES = 256 * WORD
 CHAPTER_EDGES = 16_384
-BUSY_BOUNDS = 32
+BUSY_BOUNDS = 64
 """With this many bounds, an edge of a finished chapter keeps its words too."""
+UNION_EDGES, UNION_BOUNDS = 6, 512
+"""A finished chapter keeps the union of so many edges, with so many bounds in all, that differ in one end."""
 
 
 class Piece(NamedTuple):

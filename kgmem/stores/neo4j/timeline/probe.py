@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kgmem.limits import INT_MIN
 from kgmem.stores.neo4j.server import TimedOut
 from kgmem.stores.neo4j.timeline import layout
 from kgmem.stores.neo4j.timeline.candidates import Edges, Request
-from kgmem.stores.neo4j.timeline.circuit import FAN_IN, Circuit, Edge, Gate, seek
+from kgmem.stores.neo4j.timeline.circuit import FALSE, FAN_IN, TRUE, Circuit, Edge, Gate, seek
 from kgmem.stores.neo4j.timeline.layout import WORD, Header
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from kgmem.timeline.cue import Deadline
 
 _POWERS = [10**digit for digit in range(WORD)]
+_DASHED_HOPES = 3
 _LONGEST_TIMEOUT = 86_400.0
 
 
@@ -69,6 +71,10 @@ class Probe:
 
     def candidates(self, window: range, most: int, requests: list[Request]) -> dict[Request, Edges | None]:
         fetched = self._fetched
+        if len(window) == 1:  # edges that hold throughout a window hold in each of its episodes
+            for (wider, _, request), edges in list(fetched.items()):
+                if edges is not None and edges.steady and window.start in wider:
+                    fetched[window, most, request] = edges
         if new := [request for request in requests if (window, most, request) not in fetched]:
             pieces = self._pieces(window)
             longest = max(piece["high"] - piece["chapter"] for piece in pieces)
@@ -82,7 +88,9 @@ class Probe:
             }
             (row,) = self._read("candidates", job=job, scan=most * len(pieces) + 1)
             for number, rows in row["found"]:
-                fetched[window, most, new[number]] = None if rows is None else Edges(rows)
+                fetched[window, most, new[number]] = (
+                    Edges(rows) if rows is not None else None if len(window) == 1 else new[number].guess()
+                )
         return {request: fetched[window, most, request] for request in requests}
 
     def forget_candidates(self) -> None:
@@ -94,19 +102,43 @@ class Probe:
         job = {**job, "pieces": pieces, "prohibited": prohibited, "ones": layout.ONES, "powers": _POWERS}
         return self._read("sweep", job=job, chapters=len(pieces) if job["whole"] else 1)
 
-    def best(
-        self, window: range, circuit: Circuit, units: Mapping[Gate, int], floor: int, all_count: bool
-    ) -> Best | None:
+    def best(self, window: range, circuit: Circuit, units: Mapping[Gate, int], floor: int) -> Best | None:
         """The newest episode of the highest rank, if that is above the floor.
 
-        The rank sums the units of the gates that hold. Unless `all_count`, one of them at least must hold.
+        The rank sums the units of the gates that hold, and one of them at least must hold.
         """
-        if not units:
+        best = None
+        # A cheaper circuit passes over the chapters that have no chance, for as long as that pays.
+        hopeful = circuit.hopeful(units) if len(window) > layout.CHAPTER_EPISODES else None
+        hopes = _DASHED_HOPES
+        while window:
+            part = window
+            if hopeful and hopes:
+                if not (hope := self._first_better(window, circuit, hopeful, floor)):
+                    break
+                pieces = self._header.pieces(window.start, window.stop)
+                part = next(range(low, high) for _, low, high in pieces if low <= hope.ordinal)
+            if found := self._first_better(part, circuit, units, floor):
+                best, floor = found, found.rank
+                window = range(window.start, self._header.chapter_of(found.ordinal))
+            else:
+                window, hopes = range(window.start, part.start), hopes - 1
+        return best
+
+    def _first_better(
+        self, window: range, circuit: Circuit, units: Mapping[Gate, int], floor: int
+    ) -> Best | None:
+        """The best episode of the newest chapter that has one above the floor."""
+        base = units.get(TRUE, 0)
+        changing = {gate: unit for gate, unit in units.items() if gate not in (TRUE, FALSE)}
+        if base + sum(unit for unit in changing.values() if unit > 0) <= floor:
+            return None
+        if not changing:
             allowed = (ordinal for ordinal in reversed(window) if ordinal not in self.prohibited)
-            return next((Best(0, ordinal) for ordinal in allowed), None) if all_count and floor < 0 else None
-        program, places = circuit.program(units)
+            return next((Best(base, ordinal) for ordinal in allowed), None) if TRUE in units else None
+        program, places = circuit.program(changing)
         by_unit: dict[int, list[int]] = {}
-        for gate, unit in units.items():
+        for gate, unit in changing.items():
             by_unit.setdefault(unit, []).append(places[gate])
         groups = [
             (unit, sets[i : i + FAN_IN])
@@ -114,12 +146,9 @@ class Probe:
             for i in range(0, len(sets), FAN_IN)
         ]
         job = program | {"units": [unit for unit, _ in groups], "groups": [sets for _, sets in groups]}
-        job |= {"all_count": all_count, "whole": False}
-        best, ceiling = None, sum(unit for unit in units.values() if unit > 0)
-        while window and floor < ceiling and (rows := self._sweep(window, job | {"floor": floor})):
-            best = Best(*rows[0]["best"])
-            floor, window = best.rank, range(window.start, self._header.chapter_of(best.ordinal))
-        return best
+        job |= {"floor": max(floor - base, INT_MIN), "all_count": TRUE in units, "whole": False}
+        rows = self._sweep(window, job)
+        return Best(rows[0]["best"][0] + base, rows[0]["best"][1]) if rows else None
 
     def runs(self, window: range, circuit: Circuit, gate: Gate) -> Iterator[range]:
         """Where the gate holds, newest first. Runs that touch may come apart."""

@@ -19,7 +19,7 @@ from kgmem.stores.neo4j.timeline.candidates import gather
 from kgmem.stores.neo4j.timeline.circuit import FALSE, TRUE, Circuit, Gate
 from kgmem.stores.neo4j.timeline.join import Join, whole_shape
 from kgmem.stores.neo4j.timeline.narrowing import Narrowing
-from kgmem.stores.neo4j.timeline.probe import Best, Probe
+from kgmem.stores.neo4j.timeline.probe import Probe
 from kgmem.stores.neo4j.timeline.surface import Surface
 from kgmem.timeline.protocol import Found
 
@@ -131,7 +131,7 @@ class Search:
                 )
                 unopposed = circuit.negation(circuit.any_of(gate for gate in against if gate is not None))
                 gate = circuit.all_of([join.gate, unopposed])
-                best = self._best(window, circuit, {gate: 1}, INT_MIN)
+                best = self._probe.best(window, circuit, {gate: 1}, INT_MIN)
             if not narrowing or not best:
                 windows.passed()
                 continue
@@ -160,13 +160,6 @@ class Search:
         }
         return Found(tick, [codes[variable] for variable in range(count)])
 
-    def _best(self, window: range, circuit: Circuit, units: dict[Gate, int], floor: int) -> Best | None:
-        """`Probe.best`, for gates that may be constants."""
-        changing = {gate: unit for gate, unit in units.items() if gate not in (TRUE, FALSE)}
-        base = units.get(TRUE, 0)
-        best = self._probe.best(window, circuit, changing, max(floor - base, INT_MIN), TRUE in units)
-        return best and Best(best.rank + base, best.ordinal)
-
     def _surface_match(self, ordinals: range) -> Found | None:
         query, best, held = self._query, None, None
         surface = Surface(self._cues, self._link.key, self._ids, query.deadline)
@@ -178,7 +171,7 @@ class Search:
             for gate, unit in zip(gates, query.units, strict=True):
                 # A leaf that is not known is taken to hold if that helps, and to make a candidate.
                 units[TRUE if gate is None else gate] += max(unit, 0) if gate is None else unit
-            if better := self._best(window, circuit, units, best.rank if best else INT_MIN):
+            if better := self._probe.best(window, circuit, units, best.rank if best else INT_MIN):
                 checked = self._held(surface, better.ordinal) if None in gates else None
                 if checked and (not any(checked) or better.rank != sum(compress(query.units, checked))):
                     self._probe.forget_candidates()
@@ -214,7 +207,7 @@ class Search:
                 circuit = Circuit()
                 join = Join(circuit, narrowing, effort.steps, effort.keep_apart, self._query.deadline)
                 if not join.exact:
-                    if possible := self._best(window, circuit, {join.gate: 1}, INT_MIN):
+                    if possible := self._probe.best(window, circuit, {join.gate: 1}, INT_MIN):
                         windows.false_alarm(below=possible.ordinal + 1)
                         continue
                 elif join.gate != FALSE:
