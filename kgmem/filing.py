@@ -48,6 +48,14 @@ def victim(shelf: Shelf, capacity: int | None) -> Record | None:
     return record
 
 
+def is_pinned_full(store: Store) -> bool:
+    settings = store.state.settings
+    kinds = ((store.episodic, settings.episodic_capacity), (store.semantic, settings.semantic_capacity))
+    return any(
+        capacity and len(shelf) >= capacity and not shelf.first_unpinned() for shelf, capacity in kinds
+    )
+
+
 def remove(shelf: Shelf, record: Record) -> None:
     shelf.put(key_of(shelf.kind, record), record, None)
 

@@ -22,6 +22,20 @@ Fact = tuple[CodedTriple, str]
 
 
 def observe(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
+    """A savepoint makes a store send what it has held back, so one is set only where it may be needed."""
+    if isinstance(memory._policy, str) and memory._generalize is None:
+        return memory._session.write(_observe_without_user_code, memory, facts, time)
+    return memory._session.atomic(_observe, memory, facts, time, savepoints=callable(memory._policy))
+
+
+def _observe_without_user_code(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
+    session = memory._session
+    if session.has_savepoints and filing.is_pinned_full(session.store):  # the one cause of a late refusal
+        return session.atomic(_observe, memory, facts, time)
+    return _observe(memory, facts, time)
+
+
+def _observe(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
     store = memory._session.store
     tick = forward_tick(store.state, time)
     start_episode(memory, facts, tick, time)

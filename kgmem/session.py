@@ -31,6 +31,8 @@ class Session:
         self.timeout = timeout
         self.closed = False
         self.scrub_after_commit = False
+        self.has_savepoints = False
+        """Whether a write is open that can outlive the failure of a part, as a batch can."""
         self._lock = threading.RLock()
         self._writing = False
         self._reading = False
@@ -120,7 +122,7 @@ class Session:
 
     def _outermost(self, savepoints: bool) -> Iterator[None]:
         try:
-            self._writing = True
+            self._writing, self.has_savepoints = True, savepoints
             self.store.begin(savepoints)
             yield
             if self._broken_by:
@@ -130,7 +132,7 @@ class Session:
             self.store.rollback(not isinstance(self._broken_by or error, Exception))
             raise
         finally:
-            self._writing, self._broken_by = False, None
+            self._writing, self.has_savepoints, self._broken_by = False, False, None
             scrub, self.scrub_after_commit = self.scrub_after_commit, False
         if scrub:
             self.store.scrub()

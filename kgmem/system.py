@@ -133,7 +133,7 @@ class MemorySystem:
         """
         extra = encode_qualifiers(qualifiers)
         facts = [(triple, extra) for triple in encode_triples(triples)]
-        return self._session.atomic(observing.observe, self, facts, time, savepoints=callable(self._policy))
+        return observing.observe(self, facts, time)
 
     def remember(
         self,

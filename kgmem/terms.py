@@ -266,14 +266,40 @@ def encode_triple(triple: Any) -> CodedTriple:
 
 def encode_triples(triples: Any) -> list[CodedTriple]:
     """The distinct triples, in order."""
-    if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
-        raise InputError(f"Give a list of triples, such as [('mug', 'at', 'sink')], not {show(triples)}.")
-    coded = list(map(encode_triple, islice(triples, limits.OBSERVATION_TRIPLES + 1)))
-    if len(coded) > limits.OBSERVATION_TRIPLES:
+    return list(encode_triple_set(triples))
+
+
+_SMALL_INTS = {number: encode_term(number) for number in range(-128, 1024)}
+
+
+def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
+    """The distinct triples, in order, as keys. Every write runs this loop, so it calls as little as it can."""
+    if type(triples) is not list and type(triples) is not tuple:
+        if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
+            raise InputError(f"Give a list of triples, such as [('mug', 'at', 'sink')], not {show(triples)}.")
+        triples = list(islice(triples, limits.OBSERVATION_TRIPLES + 1))
+    if len(triples) > limits.OBSERVATION_TRIPLES:
         raise InputError(
             f"One call takes at most {limits.OBSERVATION_TRIPLES:,} triples. Split them over several calls."
         )
-    return list(dict.fromkeys(coded))
+    coded: dict[CodedTriple, None] = {}
+    known = known_names
+    for triple in triples:
+        if type(triple) is tuple:
+            try:
+                head, relation, tail = triple
+                if type(tail) is str:
+                    tail = known.get(tail) or encode_name(tail, "A tail")
+                elif type(tail) is Blank:
+                    tail = tail._code
+                else:
+                    tail = (type(tail) is int and _SMALL_INTS.get(tail)) or encode_term(tail)
+                coded[head._code if type(head) is Blank else known[head], known[relation], tail] = None
+                continue
+            except (KeyError, TypeError, ValueError):
+                pass  # a name not seen before, or a fault that the careful way will name
+        coded[encode_triple(triple)] = None
+    return coded
 
 
 def is_name(code: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
@@ -67,6 +68,7 @@ class Database:
         except sqlite3.Error as error:
             raise self.explain(error) from error
         self._cursor = self.connection.cursor()
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
             self._prepare(schema)
         except BaseException:
@@ -156,8 +158,11 @@ class Database:
         self.execute("COMMIT")
 
     def execute(self, sql: str, parameters: Any = ()) -> Rows:
+        """The rows must be read before the transaction ends."""
+        cursor = self.connection.cursor()
+        self._cursors.add(cursor)
         try:
-            return Rows(self, self.connection.execute(sql, parameters))
+            return Rows(self, cursor.execute(sql, parameters))
         except sqlite3.Error as error:
             raise self.explain(error) from error
 
@@ -188,11 +193,16 @@ class Database:
 
     def end(self) -> None:
         """Leave any transaction, keeping nothing of it."""
+        if self._cursors:  # one that a traceback keeps alive would go on holding its snapshot of the file
+            for cursor in list(self._cursors):
+                cursor.close()
+            self._cursors.clear()
         if self.connection.in_transaction:
             self.one("ROLLBACK")
 
     def wipe_free_space(self) -> None:
         """Rewrite the file and empty its log, since both keep stale copies of rows that have moved."""
+        self.end()
         self.patiently("VACUUM")
         deadline = time.monotonic() + self._access.timeout
         while self.patiently("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
