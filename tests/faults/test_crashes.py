@@ -1,0 +1,121 @@
+"""Nothing acknowledged is lost, and nothing is half written: kills, interrupts and disks that refuse."""
+
+import gc
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import kgmem
+from kgmem.checking import check
+from tests.faults import workload
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*arguments):
+    done = subprocess.run([sys.executable, *map(str, arguments)], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_file_survives_200_kills(tmp_path):
+    sorts_interrupted = run("-m", "tests.faults.kill_writers", tmp_path, 200).split()
+    assert {"0", "1", "3", "5"} <= set(sorts_interrupted)  # observe, batch, load and erase
+
+
+def interrupt_at(moment, work):
+    """Raise KeyboardInterrupt where Python would: on entering a function, or after a call into C.
+
+    Returns how many such moments went by.
+    """
+    count = 0
+
+    def watch(frame, event, argument):
+        nonlocal count
+        if event in ("call", "c_return") and frame.f_globals["__name__"].startswith("kgmem"):
+            count += 1
+            if count == moment:
+                raise KeyboardInterrupt
+
+    gc.disable()  # an interrupt inside a finaliser is only printed
+    sys.setprofile(watch)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+        gc.enable()
+    return count
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ctrl_c_leaves_the_memory_whole_and_usable(open_memory, store_kind, tmp_path):
+    rng = random.Random(1)
+    memory, twin = open_memory(timeout=5, **workload.SETTINGS), workload.twin()
+    kept = []  # as an interactive Python keeps the last traceback, and with it every frame
+    moments = dict.fromkeys(range(8), 300)
+    for number in range({"process": 500, "file": 250, "neo4j": 24}[store_kind]):
+        before = workload.contents(twin) if store_kind != "neo4j" else list(twin.semantic)
+        moment = rng.randint(1, moments[number % 8])
+        try:
+            moments[number % 8] = interrupt_at(moment, lambda n=number: workload.write(memory, n, tmp_path))
+        except KeyboardInterrupt as interrupt:
+            kept.append(interrupt)
+            moments[number % 8] = moments[number % 8] * 5 // 4
+            if (workload.contents(memory) if store_kind != "neo4j" else list(memory.semantic)) == before:
+                workload.write(memory, number, tmp_path)
+        workload.write(twin, number, tmp_path)
+    assert len(kept) > number / 3
+    with ThreadPoolExecutor() as pool:  # so no lock is left held
+        assert pool.submit(workload.contents, memory).result() == workload.contents(twin)
+    stored = memory if store_kind == "process" else open_memory(agent=memory.agent)
+    assert (workload.contents(stored), check(stored)) == (workload.contents(twin), [])
+
+
+def test_a_full_disk_refuses_the_write_and_loses_nothing(tmp_path):
+    script = """
+        import resource, sys, kgmem
+        memory = kgmem.open(sys.argv[1])
+        memory.observe([("first", "is", 1)])
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, -1))
+        try:
+            memory.observe([(f"thing {n}", "is", "x" * 500) for n in range(2000)])
+        except kgmem.StoreError as error:
+            print(error)
+        print(memory.now, memory.entities(), len(memory.timeline))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+        memory.observe([("second", "is", 2)])
+    """
+    message, held = run("-c", textwrap.dedent(script), tmp_path / "full.kgmem").splitlines()
+    assert "Free some space" in message and held == "1 ['first'] 1"
+    with kgmem.open(tmp_path / "full.kgmem") as memory:
+        assert (memory.now, memory.entities(), check(memory)) == (2, ["first", "second"], [])
+
+
+def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written():
+    script = """
+        import os, sys, kgmem, kgmem.stores.file.store
+        if os.geteuid() == 0:  # who may write anywhere
+            os.setuid(65534)
+        print(kgmem.open(sys.argv[1], readonly=True).recall().tail)
+        for path in (sys.argv[1], sys.argv[1] + "2"):
+            try:
+                kgmem.open(path).observe([("mug", "at", "desk")])
+            except kgmem.StoreError as error:
+                print(error)
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "kept.kgmem")
+        with kgmem.open(path) as memory:
+            memory.observe([("mug", "at", "sink")])
+        path.chmod(0o444)
+        os.chmod(folder, 0o555)
+        tail, *refusals = run("-c", textwrap.dedent(script), path).splitlines()
+    assert tail == "sink" and len(refusals) == 2
+    assert all("Allow writing" in refusal for refusal in refusals)

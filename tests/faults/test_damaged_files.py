@@ -1,0 +1,130 @@
+"""Damage is found, not misread, and the file is left as it is."""
+
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import kgmem
+from kgmem.checking import check
+from tests.faults import workload
+
+
+@pytest.fixture
+def path(tmp_path):
+    path = tmp_path / "store" / "robot.kgmem"
+    path.parent.mkdir()
+    with kgmem.open(path, **workload.SETTINGS) as memory:
+        for number in range(17):
+            workload.write(memory, number, tmp_path)
+    return path
+
+
+def files(path):
+    return {each.name: each.read_bytes() for each in path.parent.iterdir()}
+
+
+def cut_to(length):
+    return lambda path: path.write_bytes(path.read_bytes()[:length])
+
+
+def cut_in_half(path):
+    cut_to(path.stat().st_size // 8192 * 4096)(path)
+
+
+def run_sql(*statements):
+    def run(path):
+        with closing(sqlite3.connect(path)) as connection, connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    return run
+
+
+def foreign(*statements):
+    def replace(path):
+        path.unlink()
+        run_sql(*statements, "CREATE TABLE agent (name)")(path)
+
+    return replace
+
+
+@pytest.mark.parametrize("readonly", [False, True])
+@pytest.mark.parametrize(
+    ("damage", "remedy"),
+    [
+        (cut_in_half, "backup"),
+        (cut_to(-1), "backup"),
+        (cut_to(4096), "backup"),
+        (cut_to(50), "backup|another path"),
+        (cut_to(1), "backup"),
+        (lambda path: path.write_text("head,relation,tail\n" * 40), "kgmem import"),
+        (foreign(), "another path"),
+        (foreign("PRAGMA journal_mode = WAL"), "another path"),
+        (run_sql("PRAGMA user_version = 2"), "Upgrade"),
+        (run_sql("UPDATE agent SET ledger = replace(ledger, '0.9', '0.8')"), "backup"),
+        (run_sql("UPDATE agent SET name = 'defaulu'"), "backup"),
+    ],
+)
+def test_what_is_not_a_whole_store_is_refused_and_left(path, damage, remedy, readonly):
+    damage(path)
+    before = files(path)
+    with pytest.raises(kgmem.StoreError, match=remedy) as refusal:
+        kgmem.open(path, readonly=readonly)
+    assert str(path) in str(refusal.value)
+    assert files(path) == before
+
+
+def test_an_altered_value_is_an_error_on_reading(path):
+    run_sql("UPDATE semantic SET strength = strength + 1")(path)
+    with kgmem.open(path) as memory:
+        with pytest.raises(kgmem.StoreError, match="altered"):
+            memory.recall(by="strength")
+        assert "altered" in check(memory)[0]
+
+
+def test_check_finds_any_altered_byte_that_matters(path):
+    with kgmem.open(path) as memory:
+        whole = workload.contents(memory)
+    data, rng, found = path.read_bytes(), random.Random(0), 0
+    for place in rng.sample([place for place, byte in enumerate(data) if byte], 150):
+        path.write_bytes(data[:place] + bytes([data[place] ^ (1 << rng.randrange(8))]) + data[place + 1 :])
+        try:
+            with kgmem.open(path, readonly=True) as memory:
+                if check(memory):
+                    found += 1
+                else:
+                    assert workload.contents(memory) == whole, place
+        except kgmem.StoreError:
+            found += 1
+    assert found > 75
+
+
+def test_an_erased_name_is_in_no_file(path):
+    with kgmem.open(path, agent="a") as one, kgmem.open(path, agent="b") as two:
+        for memory in (one, two):
+            for step in range(300):
+                memory.observe([("Pimpernel", "owns", f"canoe {step}"), (f"x{step}", "knows", "Pimpernel")])
+                memory.observe([("canoe", "at", "dock")], qualifiers={"source": "Pimpernel", "n": step})
+        one.erase("Pimpernel")
+        assert two.recall("Pimpernel").tail == "canoe 299"
+        with two.batch():
+            two.erase("Pimpernel")
+        assert [name for name, data in files(path).items() if b"Pimpernel" in data] == []
+        assert two.recall("canoe", "at").qualifiers == {"timestamp": 600, "n": 299}
+
+
+def test_paths_are_taken_as_users_mean_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for name in ("~/notes.kgmem", "odd ?mode=ro#%41 茶.kgmem"):
+        kgmem.open(name).close()
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["notes.kgmem", "odd ?mode=ro#%41 茶.kgmem"]
+    for name, cause in ((tmp_path, "not a file"), (tmp_path / "no" / "x.kgmem", "Create it")):
+        with pytest.raises(kgmem.StoreError, match=cause):
+            kgmem.open(name)
+    for read in (lambda: kgmem.open("new.kgmem", readonly=True), lambda: kgmem.list_agents("new.kgmem")):
+        with pytest.raises(kgmem.StoreError, match="no store"):
+            read()
+    assert not (tmp_path / "new.kgmem").exists()

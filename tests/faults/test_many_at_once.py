@@ -1,0 +1,114 @@
+"""Threads and processes on one store: no lost update, no deadlock, no half of a commit seen."""
+
+import subprocess
+import sys
+import textwrap
+import threading
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import kgmem
+from kgmem.checking import check
+
+durable = pytest.mark.parametrize("store_kind", ["file", "neo4j"])
+
+WRITER = """
+    import sys, kgmem
+    store, agent, me, steps = sys.argv[1:]
+    with kgmem.open(store, agent=agent, episodic_capacity=20, timeout=120) as memory:
+        for step in range(int(steps)):
+            memory.observe([("all", "count", "steps"), *((f"part {n}", "of", f"{me} {step}") for n in range(4))])
+"""
+
+
+def start(script, *arguments, **options):
+    return subprocess.Popen([sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)], **options)
+
+
+def assert_sees_whole_commits(memory):
+    held = memory.recall_all(relation="of", by="recency")
+    assert [each.head for each in held] == [f"part {n}" for n in (3, 2, 1, 0)] * (len(held) // 4)
+    assert len(list(memory.short_term)) in (0, 5)
+    if match := memory.timeline.match([("all", "count", "steps")]):
+        assert len(match.episode.triples) == 5
+
+
+def test_threads_share_one_memory(open_memory):
+    memory = open_memory()
+
+    def work(thread):
+        for number in range(25):
+            memory.remember((f"thread {thread}", "knows", number), kind="semantic")
+        memory.observe([("all", "count", "threads")])
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+    assert (len(memory.semantic), memory.recall("all", by="strength").strength, memory.now) == (201, 8, 8)
+
+
+@durable
+@pytest.mark.parametrize("agents", [8, 1])
+def test_eight_processes_write_while_another_reads_and_copies(open_memory, store, store_kind, agents):
+    steps = 40 if store_kind == "file" else 10
+    names = [f"{uuid.uuid4().hex}-{number}" for number in range(agents)]
+    writers = [start(WRITER, store, names[number % agents], number, steps) for number in range(8)]
+    try:
+        reader = open_memory(agent=names[0], episodic_capacity=20)
+        while any(writer.poll() is None for writer in writers):
+            assert_sees_whole_commits(reader)
+            backup = kgmem.open()
+            kgmem.copy(reader, backup)
+            assert backup.now is None or backup.recall("all", by="strength").strength == backup.now
+    finally:
+        for writer in writers:
+            writer.kill()
+    assert [writer.wait() for writer in writers] == [0] * 8
+    for name in names:
+        memory, total = open_memory(agent=name), steps * 8 // agents
+        assert memory.now == memory.recall("all", by="strength").strength == len(memory.timeline) == total
+        assert check(memory) == []
+
+
+@durable
+def test_a_writer_waits_for_its_turn_but_not_past_the_timeout(open_memory):
+    first = open_memory()
+    second = open_memory(agent=first.agent, timeout=0.3)
+    with first.batch():
+        first.observe([("a", "is", 1)])
+        with pytest.raises(kgmem.ConflictError, match="timeout"):
+            second.observe([("b", "is", 1)])
+    assert second.observe([("b", "is", 1)]) == 2
+
+
+def test_a_thread_waits_no_longer_than_the_timeout():
+    memory = kgmem.open(timeout=0.05)
+    with ThreadPoolExecutor() as pool, memory.batch(), pytest.raises(kgmem.ConflictError, match="thread"):
+        pool.submit(memory.observe, []).result()
+
+
+@durable
+def test_a_batch_may_outlast_the_timeout(open_memory):
+    memory = open_memory(timeout=0.1)
+    with memory.batch():
+        memory.observe([("a", "is", 1)])
+        threading.Event().wait(0.5)
+        memory.observe([("a", "is", 2)])
+    assert memory.now == 2
+
+
+@durable
+def test_a_killed_writer_does_not_lock_its_agent_out(open_memory, store):
+    memory = open_memory()
+    script = """
+        import sys, kgmem
+        with kgmem.open(sys.argv[1], agent=sys.argv[2]).batch() as memory:
+            memory.observe([("lost", "is", 1)])
+            print(memory.recall().head, flush=True)
+            sys.stdin.read()
+    """
+    with start(script, store, memory.agent, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        assert writer.stdout.readline().strip() == b"lost"
+        writer.kill()
+    assert (memory.observe([("kept", "is", 1)]), memory.entities()) == (1, ["kept"])
