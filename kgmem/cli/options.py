@@ -1,8 +1,14 @@
 """The options that commands share."""
 
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
+
+from kgmem.clock import Time
+from kgmem.errors import InputError
+from kgmem.terms import show
 
 DEFAULT_STORE = "memory.kgmem"
 
@@ -11,3 +17,17 @@ Store = Annotated[
 ]
 Agent = Annotated[str, typer.Option("--agent", help="The agent whose memory it is.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def parse_time(text: str | None, flag: str) -> Time | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return int(text)
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(
+            f"{flag} must be a step, or a date such as 2024-03-31 or 2024-03-31T09:30Z, not {show(text)}."
+        ) from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -136,7 +136,8 @@ def test_check_finds_damage(run):
         database.execute("UPDATE semantic SET strength = -1")
     result = run("check")
     assert result.status == 1
-    assert "mug" in result.out
+    assert result.out.startswith("default: damaged")
+    assert "semantic" in result.out
 
 
 @pytest.mark.parametrize(

@@ -204,6 +204,7 @@ def test_an_export_from_a_later_format_is_refused(tmp_path, refusal, format, old
     assert "Upgrade kgmem" in refusal(f"later.{format}", text.replace(old, new))
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_an_erased_name_is_in_no_export_or_graph(open_memory, tmp_path):
     memory = open_memory()
     memory.observe([("Pim", "owns", "canoe")])

@@ -10,13 +10,14 @@ import rdflib
 import kgmem
 
 MANIFEST = "http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#"
+OUTCOMES = ("loaded", "evaluated", "refused", "triple term")
 SUITES = {
-    "rdf11/rdf-turtle": 313,
-    "rdf11/rdf-trig": 356,
-    "rdf12/rdf-turtle/syntax": 74,
-    "rdf12/rdf-turtle/eval": 29,
-    "rdf12/rdf-trig/syntax": 35,
-    "rdf12/rdf-trig/eval": 25,
+    "rdf11/rdf-turtle": (219, 145, 94, 0),
+    "rdf11/rdf-trig": (241, 143, 115, 0),
+    "rdf12/rdf-turtle/syntax": (36, 0, 33, 5),
+    "rdf12/rdf-turtle/eval": (27, 0, 0, 2),
+    "rdf12/rdf-trig/syntax": (23, 0, 11, 1),
+    "rdf12/rdf-trig/eval": (25, 0, 0, 0),
 }
 
 
@@ -98,5 +99,4 @@ def test_suite(shared, tmp_path, suite):
                 memory.load(based)
                 assert_mirror_holds(memory, result)
                 outcomes["evaluated"] += 1
-    print(suite, dict(outcomes))
-    assert outcomes.total() - outcomes["evaluated"] == SUITES[suite]
+    assert tuple(outcomes[each] for each in OUTCOMES) == SUITES[suite]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from itertools import islice
 from typing import Annotated
 
 import typer
@@ -37,8 +36,10 @@ def command(
         print(json.dumps({"ok": sound, "faults": faults}))
     else:
         for name, found in faults.items():
-            print(f"{printable(name)}: {f'{len(found):,} faults' if found else 'sound'}")
-            for fault in islice(found, _SHOWN_FAULTS):
+            print(f"{printable(name)}: {'damaged' if found else 'sound'}")
+            for fault in found[:_SHOWN_FAULTS]:
                 print(f"  {printable(fault)}")
+            if len(found) > _SHOWN_FAULTS:
+                print(f"  and {len(found) - _SHOWN_FAULTS:,} more, which --json lists")
     if not sound:
         raise StoreError("The store is damaged. Restore a backup, or save what is left with `kgmem export`.")

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kgmem.cli.access import open_existing
-from kgmem.cli.commands.recall import _time as parse_time
-from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store, parse_time
 from kgmem.terms import Var
 from kgmem.text import printable
 from kgmem.timeline import cuetext

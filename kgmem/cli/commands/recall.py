@@ -5,15 +5,13 @@ from __future__ import annotations
 import json
 import sys
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import typer
 
 import kgmem
 from kgmem.cli.access import unknown_agent
-from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.clock import Time
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store, parse_time
 from kgmem.errors import InputError
 from kgmem.qualifiers import RESERVED
 from kgmem.terms import show
@@ -43,7 +41,7 @@ def command(
 
     listing = every or limit is not None
     terms = head or None, relation or None, tail or None
-    given: dict[str, Any] = {"by": by, "at": _time(at, "--at"), "since": _time(since, "--since")}
+    given: dict[str, Any] = {"by": by, "at": parse_time(at, "--at"), "since": parse_time(since, "--since")}
     found: list[kgmem.Memory] = []
     with kgmem.open(store, agent=agent, readonly=True) as memory:
         for qualifiers in _readings(where or []):
@@ -57,20 +55,6 @@ def command(
         print(json.dumps(listed if listing else next(iter(listed), None)))
     else:
         print("\n".join(map(_line, found)) or "Nothing is recalled.")
-
-
-def _time(text: str | None, flag: str) -> Time | None:
-    if text is None:
-        return None
-    with suppress(ValueError):
-        return int(text)
-    try:
-        time = datetime.fromisoformat(text)
-    except ValueError:
-        raise InputError(
-            f"{flag} must be a step, or a date such as 2024-03-31 or 2024-03-31T09:30Z, not {show(text)}."
-        ) from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _readings(conditions: list[str]) -> list[dict[str, Any]]:
@@ -87,7 +71,7 @@ def _readings(conditions: list[str]) -> list[dict[str, Any]]:
             if isinstance(value, (int, float)) and abs(value) < 2**63:
                 typed[name] = value
         if name in RESERVED:
-            as_text[name] = typed[name] = typed[name] if name == "strength" else _time(text, name)
+            as_text[name] = typed[name] = typed[name] if name == "strength" else parse_time(text, name)
     return [as_text] if typed == as_text else [as_text, typed]
 
 

@@ -36,7 +36,7 @@ def _spelt(syntax: Lines, pairs: Iterable[tuple[str, v.Value]]) -> list[tuple[st
 
 def _agent(syntax: Lines, edges: _Edges, snapshot: Snapshot) -> str:
     state = snapshot.state
-    settings = state.settings.stored()
+    settings = state.to_plain()["settings"]
     pairs: list[tuple[str, v.Value]] = [(v.FORMAT, v.VERSION), (v.SIZE, snapshot.size)]
     pairs += [(v.EXCLUDE, relation) for relation in settings.pop("exclude")]
     pairs += [(v.KG + name, value) for name, value in settings.items() if value is not None]
