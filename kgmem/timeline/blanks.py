@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from kgmem.terms import BLANK_PREFIX, CodedTriple
+from kgmem.terms import BLANK_PREFIX, MARK, CodedTriple
 
 IDLE_POOLS = 4096
 """Forgetting an idle node is always safe, so a stream of ever new shapes cannot grow the pools for good."""
@@ -38,28 +38,45 @@ class BlankPool:
 
         A node that the change frees may be taken again at once, so an edge may be in both lists.
         """
-        nodes, uses = self.nodes, self.uses
-        node = nodes.get
+        node = self.nodes.get
         gone = [(node(head, head), relation, node(tail, tail)) for head, relation, tail in removed]
-        fresh: dict[str, CodedTriple] = {}
-        for triple in added:
-            for end in (triple[0], triple[2]):
-                if end in uses:
-                    uses[end] += 1
-                elif is_blank(end):
-                    uses[end] = 1
-                    fresh[end] = triple
-            if triple[2] in fresh and fresh[triple[2]][2] != triple[2]:
-                fresh[triple[2]] = triple
-        for head, _, tail in removed:
-            for end in (head, tail):
-                if end in uses:
-                    uses[end] -= 1
-                    if not uses[end]:
-                        self._release(end)
-        for blank in fresh:
-            self._place(blank, fresh)
+        self.follow(added, removed)
         return [(node(head, head), relation, node(tail, tail)) for head, relation, tail in added], gone
+
+    def follow(self, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
+        """Take in a change: free the nodes of the blanks that leave, then give nodes to those that come."""
+        uses = self.uses
+        fresh: dict[str, CodedTriple] = {}  # each new blank's first triple into it, or else out of it
+        for triple in added:
+            head, _, tail = triple
+            if head in uses:
+                uses[head] += 1
+            elif head[0] == MARK and head[1] == "_":
+                uses[head], fresh[head] = 1, triple
+            if tail[0] == MARK and tail[1] == "_":
+                if tail in uses:
+                    uses[tail] += 1
+                    if tail in fresh and fresh[tail][2] != tail:
+                        fresh[tail] = triple
+                else:
+                    uses[tail], fresh[tail] = 1, triple
+        if uses:
+            for head, _, tail in removed:
+                if head in uses:
+                    uses[head] = left = uses[head] - 1
+                    if not left:
+                        self._release(head)
+                if tail in uses:
+                    uses[tail] = left = uses[tail] - 1
+                    if not left:
+                        self._release(tail)
+        if fresh:
+            nodes = self.nodes
+            for blank, (head, relation, _) in fresh.items():
+                if head in fresh and head not in nodes:
+                    self._place_line(blank, fresh)
+                elif blank not in nodes:
+                    self._place(blank, (nodes.get(head, ""), relation))
 
     def _release(self, blank: str) -> None:
         del self.uses[blank]
@@ -67,22 +84,25 @@ class BlankPool:
         if len(self.idle) > IDLE_POOLS:
             self.idle = dict(list(self.idle.items())[IDLE_POOLS // 2 :])
 
-    def _place(self, blank: str, fresh: dict[str, CodedTriple]) -> None:
-        """Give a node to a new blank, and first to its new ancestors."""
+    def _place_line(self, blank: str, fresh: dict[str, CodedTriple]) -> None:
+        """Place a new blank's new ancestors, from the top, and then the blank."""
         nodes, line = self.nodes, {}
         while blank in fresh and blank not in nodes and blank not in line:
             line[blank] = fresh[blank]
             blank = fresh[blank][0]
         for blank, (head, relation, _) in reversed(line.items()):
-            home = self.homes[blank] = (nodes.get(head) or ("^" if head in fresh else ""), relation)
-            idle = self.idle.get(home)
-            if idle:
-                nodes[blank] = idle.pop()
-                if not idle:
-                    del self.idle[home]
-            else:
-                self.made += 1
-                nodes[blank] = f"{BLANK_PREFIX}b{self.made}"
+            self._place(blank, (nodes.get(head) or ("^" if head in fresh else ""), relation))
+
+    def _place(self, blank: str, home: Pool) -> None:
+        self.homes[blank] = home
+        idle = self.idle.get(home)
+        if idle:
+            self.nodes[blank] = idle.pop()
+            if not idle:
+                del self.idle[home]
+        else:
+            self.made += 1
+            self.nodes[blank] = f"{BLANK_PREFIX}b{self.made}"
 
     def exporter(self) -> Callable[[Iterable[CodedTriple]], list[CodedTriple]]:
         """A function that relabels edges for a snapshot, in which the last episode has users' labels."""

@@ -66,18 +66,20 @@ class Tail:
         if not ticks or ticks[-1] != tick:
             ticks.append(tick)
         ordinal = self.base + len(ticks) - 1
-        new, gone = self.pool.translate(added, removed)
-        for triple in removed:
-            del present[triple]
-        kept = set()
-        for triple, edge in zip(added, new, strict=True):
-            present[triple] = edge
-            if edge in open_runs:  # a new blank took over the node of one that left
+        pool = self.pool
+        pool.follow(added, removed)
+        nodes, kept = pool.nodes, None
+        for triple in added:
+            head, relation, tail = triple
+            present[triple] = edge = (nodes.get(head, head), relation, nodes.get(tail, tail))
+            if edge in open_runs:  # a new blank took over the node of one that left, so the edge goes on
+                kept = kept or set()
                 kept.add(edge)
             else:
                 open_runs[edge] = ordinal
-        for edge in gone:
-            if edge not in kept:
+        for triple in removed:
+            edge = present.pop(triple)
+            if not kept or edge not in kept:
                 self.closed.append((edge, open_runs[edge], ordinal))
                 del open_runs[edge]
 

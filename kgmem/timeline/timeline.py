@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kgmem.clock import Time, TimeLike, forward_tick, from_tick, show_tick, to_tick
 from kgmem.errors import InputError
 from kgmem.settings import check_flag, check_real
-from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triples, show
+from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triple_set, encode_triples, show
 from kgmem.timeline.cue import TIME_LIMIT, Cue, CueTriple, Deadline, Query, check_weights, to_units
 from kgmem.timeline.protocol import Side
 from kgmem.timeline.recording import record_episode, update_episode
@@ -43,7 +43,7 @@ class Timeline:
         self, added: Iterable[Triple] = (), removed: Iterable[Triple] = (), time: TimeLike | None = None
     ) -> Time:
         """Store an episode, given as changes to the last one, and return its time."""
-        return self._session.write(self._update, encode_triples(added), encode_triples(removed), time)
+        return self._session.write(self._update, encode_triple_set(added), encode_triple_set(removed), time)
 
     def _update(
         self, added: Collection[CodedTriple], removed: Collection[CodedTriple], time: TimeLike | None
