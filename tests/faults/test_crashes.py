@@ -98,6 +98,20 @@ def test_a_full_disk_refuses_the_write_and_loses_nothing(tmp_path):
         assert (memory.now, memory.entities(), check(memory)) == (2, ["first", "second"], [])
 
 
+def test_endless_input_is_refused_under_a_memory_cap():
+    script = """
+        import itertools, resource, kgmem
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, -1))
+        memory = kgmem.open()
+        for call in (memory.observe, memory.timeline.match):
+            try:
+                call(("sensor", "read", number) for number in itertools.count())
+            except kgmem.InputError as error:
+                print(error)
+    """
+    assert ["at most" in line for line in run("-c", textwrap.dedent(script)).splitlines()] == [True, True]
+
+
 def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written():
     script = """
         import os, sys, kgmem, kgmem.stores.file.store

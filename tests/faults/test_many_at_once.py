@@ -19,7 +19,8 @@ WRITER = """
     store, agent, me, steps = sys.argv[1:]
     with kgmem.open(store, agent=agent, episodic_capacity=20, timeout=120) as memory:
         for step in range(int(steps)):
-            memory.observe([("all", "count", "steps"), *((f"part {n}", "of", f"{me} {step}") for n in range(4))])
+            parts = [(f"part {n}", "of", f"{me} {step}") for n in range(4)]
+            memory.observe([("all", "count", "steps"), *parts])
 """
 
 

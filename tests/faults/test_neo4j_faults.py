@@ -76,6 +76,11 @@ def test_routing_and_a_named_database(server):
             connect(server, uri, database="neo4j")
 
 
+def test_routing_works_through_a_mapped_port(server, proxy):
+    with connect(server, proxy.uri.replace("bolt://", "neo4j://")) as memory:
+        assert memory.observe([FACT]) == 1
+
+
 def test_a_wrong_password_is_named_and_not_shown(server):
     with pytest.raises(kgmem.StoreError, match="NEO4J_PASSWORD") as refusal:
         connect(server, auth=("neo4j", "not-this-one"))

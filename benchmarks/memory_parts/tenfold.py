@@ -1,0 +1,43 @@
+"""Importing ten times the events must take no more than about ten times the time and memory."""
+
+import os
+import subprocess
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from benchmarks.memory_parts.common import events_table, verdict
+
+
+def _repeated(table: Path, times: int, folder: Path) -> Path:
+    """Each copy has names of its own, so that every index grows tenfold too."""
+    header, *rows = table.read_text(encoding="utf-8").splitlines()
+    path = folder / f"times-{times}.tsv"
+    with path.open("w", encoding="utf-8") as file:
+        print(header, file=file)
+        for copy in range(times):
+            for head, relation, tail, time in (row.split("\t") for row in rows):
+                print(f"{head} {copy}", relation, f"{tail} {copy}", time, sep="\t", file=file)
+    return path
+
+
+def _cost(*arguments: object) -> tuple[float, float]:
+    """CPU seconds, and peak megabytes on Linux."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "kgmem", *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def run(options: Namespace) -> None:
+    folder, table, costs = options.folder, events_table(options), {}
+    for times in (1, 10):
+        store = ["--store", folder / f"times-{times}.kgmem"]
+        costs["import", times] = _cost("import", _repeated(table, times, folder), *store)
+        costs["export", times] = _cost("export", folder / "out.trig", *store)
+    for command in ("import", "export"):
+        for unit, once, tenfold in zip(("CPU s", "MB"), costs[command, 1], costs[command, 10], strict=True):
+            figures = f"{once:.1f} {unit} once, {tenfold:.1f} tenfold, ratio {tenfold / once:.1f}"
+            verdict(f"kgmem {command} on a file", figures, "at most 10", tenfold / once <= 10)
