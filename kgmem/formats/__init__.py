@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kgmem.errors import InputError
 from kgmem.formats.files import READ, WRITTEN, PathLike, check_path, format_of, replacing
 from kgmem.formats.options import RDF_FORMATS, ReadOptions
 
@@ -21,7 +24,6 @@ def export(
 ) -> tuple[int, int]:
     """Write one commit of the agent, and return the number of memories and of episodes written."""
     from kgmem import transfer
-    from kgmem.errors import InputError
     from kgmem.formats.rdf.writer import write_rdf
     from kgmem.formats.tables.writer import write_csv, write_json_lines
     from kgmem.settings import check_flag
@@ -49,10 +51,15 @@ def export(
 
 def read(path: PathLike | None, options: ReadOptions | None = None) -> Parsed:
     """Read and check a whole file, or with None standard input, before any memory is touched."""
+    file = None if path is None else check_path(path)
+    with suppress(MemoryError):  # left before raising, to let go of all that was read
+        return _read(file, options or ReadOptions())
+    raise InputError(f"{file or 'The input'} does not fit in the memory that this process may use. Split it.")
+
+
+def _read(file: Path | None, options: ReadOptions) -> Parsed:
     from kgmem.formats.source import open_source
 
-    options = options or ReadOptions()
-    file = None if path is None else check_path(path)
     format = options.format or (format_of(file, READ) if file else None)
     with open_source(file, format, options.encoding) as source:
         options.check_applies(source.format)

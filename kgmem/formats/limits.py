@@ -9,7 +9,7 @@ JSON_BYTES = 256 * MIB
 """A .json file is parsed in one piece."""
 
 GZIP_RATIO = 200
-GZIP_GRACE = 64 * MIB
+GZIP_GRACE = 16 * MIB
 """A gzip may unpack to this much, plus GZIP_RATIO times its own size."""
 
 ROW_LENGTH = 32_000_000

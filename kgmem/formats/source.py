@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -101,7 +102,7 @@ def open_source(path: Path | None, format: str | None, encoding: str | None) -> 
             source.format = source.format or _guess_format(source.head())
             yield source
     except OSError as error:
-        raise file_error("read", name, error) from None
+        raise (MemoryError() if error.errno == errno.ENOMEM else file_error("read", name, error)) from None
 
 
 def _check_size(source: Source, size: int) -> None:

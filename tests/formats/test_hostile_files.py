@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -157,6 +159,18 @@ def test_what_is_no_table_is_named(refusal, name, content, cause):
 def test_each_limit_of_size_refuses(refusal, monkeypatch, limit, name, content):
     monkeypatch.setattr(limits, limit, 1_000)
     assert "over the limit" in refusal(name, content)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_file_too_large_for_a_memory_cap_is_refused_in_one_line(write, tmp_path):
+    path = write("a.csv", "".join(f"{number:0>100000},b,c\n" for number in range(600)))
+    capped = """import resource, psutil, kgmem.cli, kgmem.formats.tables.reader
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 40 * 2**20,) * 2)
+kgmem.cli.main()"""
+    command = [sys.executable, "-c", capped, "import", path, "--store", tmp_path / "m.kgmem"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "does not fit" in done.stderr
 
 
 def test_a_path_that_is_no_file_is_refused(tmp_path):
