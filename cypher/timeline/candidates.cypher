@@ -1,12 +1,12 @@
-// For each pattern, the edges that hold somewhere in a window, as [head, tail, whether it holds throughout].
+// For each the edges that hold somewhere in a window, as [head, tail, whether it holds throughout].
 // A merged end comes back as 0. A pattern with too many gets null. A seek is [head or 0, least tail, greatest tail].
 CYPHER replan=skip
 UNWIND $job.patterns AS pattern
 CALL (pattern) {
   UNWIND $job.pieces AS piece
-  WITH pattern, piece, piece.prefix + pattern.relation AS shelf
+  WITH piece, piece.prefix + pattern.relation AS shelf
   UNWIND pattern.seeks AS seek
-  WITH pattern, piece.chapter AS chapter, piece.low AS low, piece.high AS high,
+  WITH piece.low AS low, piece.high AS high,
     shelf, seek[0] AS head, seek[1] AS least, seek[2] AS greatest
   CALL (shelf, head, least, greatest, low) {
     MATCH ()-[edge:HELD]->()
@@ -19,20 +19,19 @@ CALL (pattern) {
     WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > low
     RETURN edge
   }
-  WITH pattern, chapter, low, high, edge, edge.bounds AS bounds
-  WHERE NOT pattern.blank_head OR edge.head < 0
+  WITH low, high, edge, edge.bounds AS bounds
   // How many bounds are past at `low`, by bisection if it is more than one.
-  WITH pattern, chapter, high, edge, bounds, CASE
+  WITH high, edge, bounds, CASE
     WHEN bounds[0] > low THEN 0
     WHEN coalesce(bounds[1], high) > low THEN 1
     ELSE reduce(past = 0, step IN $job.steps | CASE WHEN bounds[past + step - 1] <= low THEN past + step ELSE past END)
   END AS past
-  WITH pattern, chapter, edge, past % 2 = 1 AS at_first, coalesce(bounds[past], high) < high AS changes
-  WHERE at_first OR changes
-  WITH pattern, chapter, edge, changes LIMIT $scan
-  WITH CASE WHEN pattern.merge_heads THEN 0 ELSE edge.head END AS head,
-    CASE WHEN pattern.merge_tails THEN 0 ELSE edge.tail END AS tail,
-    count(*) AS scanned, count(DISTINCT CASE WHEN NOT changes THEN chapter END) AS steady
+  WITH edge, CASE WHEN bounds[past] < high THEN 0 WHEN past % 2 = 1 THEN 1 END AS steady
+  WHERE steady IS NOT NULL AND (NOT pattern.blank_head OR edge.head < 0)
+  WITH edge.head AS head, edge.tail AS tail, steady LIMIT $scan
+  WITH head, tail, count(*) AS scanned, sum(steady) AS steady
+  WITH CASE WHEN pattern.merge_heads THEN 0 ELSE head END AS head, CASE WHEN pattern.merge_tails THEN 0 ELSE tail END AS tail,
+    sum(scanned) AS scanned, max(steady) AS steady
   WITH sum(scanned) AS scanned, collect([head, tail, steady = size($job.pieces)]) AS edges
   RETURN CASE WHEN scanned < $scan AND size(edges) <= $job.most THEN edges END AS edges
 }

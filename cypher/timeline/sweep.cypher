@@ -67,7 +67,7 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
 
 // The gates come in levels, and each reads sets of the levels before. One that needs no input is a NOT.
 WITH chapter, low, high, first, range(0, last - first) AS slots, ones[18] AS full, digits, atoms
-WITH chapter, low, high, first, slots, reduce(sets = atoms, level IN $job.levels | sets + [gate IN level |
+WITH chapter, low, high, first, slots, digits, reduce(sets = atoms, level IN $job.levels | sets + [gate IN level |
   [inputs IN [[input IN [i IN gate.inputs | sets[i]] WHERE size(input) > 0]] | CASE
     WHEN gate.needs = 0 THEN [slot IN slots | full - coalesce(inputs[0][slot], 0)]
     WHEN size(inputs) < gate.needs THEN []
@@ -75,27 +75,29 @@ WITH chapter, low, high, first, slots, reduce(sets = atoms, level IN $job.levels
     WHEN gate.needs = 1 THEN [more IN [digits[2..size(inputs) + 1]] | [slot IN slots | toInteger(
       reduce(text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])), digit IN more | replace(text, digit, '1'))
     )]][0]
-    ELSE [too_few IN [digits[1..size(inputs)]] | [slot IN slots | toInteger(replace(
+    ELSE [too_few IN [digits[1..size(inputs)]] | [slot IN slots | CASE WHEN any(input IN inputs WHERE input[slot] = 0) THEN 0 ELSE toInteger(replace(
       reduce(text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])), digit IN too_few | replace(text, digit, '0')),
       digits[size(inputs)], '1'
-    ))]][0]
+    )) END]][0]
   END][0]
 ]) AS sets
 
 // A group is up to 9 sets, each of which adds the group's unit to the rank of its episodes.
-WITH chapter + first * 18 AS origin, low, high, slots, sets[-1] AS words,
+WITH chapter + first * 18 AS origin, low, high, slots, digits, sets[-1] AS words,
   [group IN $job.groups | [input IN [i IN group | sets[i]] WHERE size(input) > 0]] AS groups,
   $job.units AS units, $job.floor AS floor, $job.all_count AS all_count, $job.powers AS powers
-CALL (origin, low, high, slots, groups, units, floor, all_count, powers) {
+CALL (origin, low, high, slots, digits, groups, units, floor, all_count, powers) {
   UNWIND CASE WHEN $job.whole THEN [] ELSE slots END AS slot
   WITH slot, [group IN groups | reduce(sum = 0, input IN group | sum + input[slot])] AS counts
   WHERE all_count OR any(count IN counts WHERE count > 0)
   WITH slot, counts, range(0, size(counts) - 1) AS places
-  // The greatest digit of each count bounds the ranks of all 18 episodes.
-  WHERE reduce(most = 0, i IN places | most + CASE WHEN units[i] > 0 AND counts[i] > 0
-    THEN units[i] * reduce(top = 1, digit IN range(2, size(groups[i])) |
-      CASE WHEN toString(counts[i]) CONTAINS toString(digit) THEN digit ELSE top END)
-    ELSE 0 END) > floor
+  // The most favourable digit of each count bounds the ranks of all 18 episodes.
+  WHERE reduce(most = 0, i IN places | most + units[i] * CASE
+    WHEN counts[i] = 0 THEN 0
+    WHEN units[i] > 0 THEN reduce(top = 1, digit IN range(2, size(groups[i])) | CASE WHEN toString(counts[i]) CONTAINS digits[digit] THEN digit ELSE top END)
+    WHEN counts[i] < powers[17] THEN 0
+    ELSE [digit IN range(0, 9) WHERE toString(counts[i]) CONTAINS digits[digit]][0]
+  END) > floor
   UNWIND range(0, 17) AS digit
   WITH origin + slot * 18 + digit AS ordinal, counts, powers[digit] AS power, places
   WITH ordinal, counts, power, reduce(rank = 0, i IN places | rank + counts[i] / power % 10 * units[i]) AS rank

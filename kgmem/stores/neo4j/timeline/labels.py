@@ -12,7 +12,7 @@ from kgmem.timeline.blanks import BlankPool, is_blank
 def _masked(triples: Collection[CodedTriple]) -> list[CodedTriple]:
     """All that the pool heeds of some triples. With no name in it, `erase` need not rewrite the journal."""
     return [
-        (head if is_blank(head) else "", relation, tail if is_blank(tail) else "")
+        (head if is_blank(head) else "-", relation, tail if is_blank(tail) else "-")
         for head, relation, tail in triples
         if is_blank(head) or is_blank(tail)
     ]

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _POWERS = [10**digit for digit in range(WORD)]
 _DASHED_HOPES = 3
+FEW_EPISODES = 1024
 _LONGEST_TIMEOUT = 86_400.0
 
 
@@ -38,6 +39,7 @@ class Probe:
         self._planned = planned
         """The statements that the server is known to have planned."""
         self._fetched: dict[tuple[range, int, Request], Edges | None] = {}
+        self._hopes = _DASHED_HOPES
         self.prohibited: set[int] = set()
 
     def _read(self, name: str, **parameters: Any) -> list[neo4j.Record]:
@@ -109,11 +111,10 @@ class Probe:
         """
         best = None
         # A cheaper circuit passes over the chapters that have no chance, for as long as that pays.
-        hopeful = circuit.hopeful(units) if len(window) > layout.CHAPTER_EPISODES else None
-        hopes = _DASHED_HOPES
+        hopeful = circuit.hopeful(units) if self._hopes > 0 and len(window) > FEW_EPISODES else None
         while window:
             part = window
-            if hopeful and hopes:
+            if hopeful and self._hopes > 0:
                 if not (hope := self._first_better(window, circuit, hopeful, floor)):
                     break
                 pieces = self._header.pieces(window.start, window.stop)
@@ -122,7 +123,8 @@ class Probe:
                 best, floor = found, found.rank
                 window = range(window.start, self._header.chapter_of(found.ordinal))
             else:
-                window, hopes = range(window.start, part.start), hopes - 1
+                window = range(window.start, part.start)
+                self._hopes -= bool(hopeful)
         return best
 
     def _first_better(

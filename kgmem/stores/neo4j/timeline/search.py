@@ -19,7 +19,7 @@ from kgmem.stores.neo4j.timeline.candidates import gather
 from kgmem.stores.neo4j.timeline.circuit import FALSE, TRUE, Circuit, Gate
 from kgmem.stores.neo4j.timeline.join import Join, whole_shape
 from kgmem.stores.neo4j.timeline.narrowing import Narrowing
-from kgmem.stores.neo4j.timeline.probe import Probe
+from kgmem.stores.neo4j.timeline.probe import FEW_EPISODES, Probe
 from kgmem.stores.neo4j.timeline.surface import Surface
 from kgmem.timeline.protocol import Found
 
@@ -47,13 +47,19 @@ GROWTH = 16
 class _Windows:
     """The windows of a range of ordinals, newest first. One is given again, smaller, until it is passed."""
 
-    def __init__(self, ordinals: range, level: int = 0) -> None:
+    def __init__(self, header: Header, ordinals: range, level: int = 0) -> None:
+        self._header = header
         self._low, self._high = ordinals.start, ordinals.stop
         self._size, self._growth, self._level = FIRST_WINDOW, GROWTH, level
 
     def __iter__(self) -> Iterator[tuple[range, Effort]]:
         while self._low < self._high:
-            self._size = min(self._size, self._high - self._low)
+            low = max(self._low, self._high - self._size)
+            if (
+                self._size > FEW_EPISODES and self._growth == GROWTH
+            ):  # whole chapters are the quickest to read
+                low = max(self._low, self._header.chapter_of(low))
+            self._size = self._high - low
             yield range(self._high - self._size, self._high), EFFORTS[self._level]
 
     def passed(self) -> None:
@@ -121,7 +127,7 @@ class Search:
     def _graph_match(self, ordinals: range) -> Found | None:
         if not all(self._whole.fixed.values()):  # the cue names a term that no episode has
             return None
-        windows = _Windows(ordinals)
+        windows = _Windows(self._header, ordinals)
         for window, effort in windows:
             circuit, best = Circuit(), None
             if narrowing := self._narrow(window, effort.edges):
@@ -164,7 +170,7 @@ class Search:
         query, best, held = self._query, None, None
         surface = Surface(self._cues, self._link.key, self._ids, query.deadline)
         ceiling = sum(unit for unit in query.units if unit > 0)
-        windows = _Windows(ordinals)
+        windows = _Windows(self._header, ordinals)
         for window, effort in windows:
             circuit, units = Circuit(), Counter[Gate]()
             gates = self._leaves(surface, circuit, window, effort.edges)
@@ -198,7 +204,7 @@ class Search:
 
     def _runs(self) -> Iterator[range]:
         """Where the whole cue holds, newest first."""
-        windows = _Windows(range(self._header.first, self._header.end), level=1)
+        windows = _Windows(self._header, range(self._header.first, self._header.end), level=1)
         for window, effort in windows:
             self._probe.forget_candidates()
             if len(window) == 1:
