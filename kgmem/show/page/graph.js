@@ -6,37 +6,70 @@ function graphStyle() {
   const text = { "font-family": getComputedStyle(document.body).fontFamily, "overlay-opacity": 0 };
   const styles = {
     node: {
-      ...text, shape: "round-rectangle", "corner-radius": 12, width: "data(width)", height: "data(height)",
-      "background-color": colour("card"), "border-width": 1, "border-color": colour("border"),
-      label: "data(label)", color: colour("ink"), "font-size": 13, "text-wrap": "wrap", "text-valign": "center",
+      ...text,
+      shape: "round-rectangle",
+      "corner-radius": 12,
+      width: "data(width)",
+      height: "data(height)",
+      "background-color": colour("card"),
+      "border-width": 1,
+      "border-color": colour("border"),
+      label: "data(label)",
+      color: colour("ink"),
+      "font-size": 13,
+      "text-wrap": "wrap",
+      "text-valign": "center",
     },
     "node.value": { "corner-radius": 2 },
     "node.blank": { "border-style": "dashed", color: colour("muted") },
     "node.hub": { "border-color": colour("node"), "border-width": 1.5 },
     "node.hovered": { "background-color": colour("hover") },
     edge: {
-      ...text, width: "data(width)", "curve-style": "bezier", "control-point-step-size": 16, "line-opacity": 0.8,
-      "target-arrow-shape": "triangle", "arrow-scale": 0.75, "target-distance-from-node": 1,
-      color: colour("muted"), "font-size": 11, "text-rotation": "autorotate", "text-events": "yes",
-      "text-background-color": colour("paper"), "text-background-opacity": 0.9, "text-background-padding": 1,
+      ...text,
+      width: "data(width)",
+      "curve-style": "bezier",
+      "control-point-step-size": 16,
+      "line-opacity": 0.8,
+      "target-arrow-shape": "triangle",
+      "arrow-scale": 0.75,
+      "target-distance-from-node": 1,
+      color: colour("muted"),
+      "font-size": 11,
+      "text-rotation": "autorotate",
+      "text-events": "yes",
+      "text-background-color": colour("paper"),
+      "text-background-opacity": 0.9,
+      "text-background-padding": 1,
     },
     "edge.labelled, edge.hovered": { label: "data(label)" },
     "edge.hovered": { "line-opacity": 1, color: colour("ink"), "z-index": 3 },
     "edge.both-ways": { "source-arrow-shape": "triangle", "source-distance-from-node": 1 },
     "edge:loop": { "control-point-step-size": 36, "loop-direction": 0, "loop-sweep": "50deg" },
-    "node.chosen": { "background-color": colour("ink"), "border-color": colour("ink"), color: colour("card") },
+    "node.chosen": {
+      "background-color": colour("ink"),
+      "border-color": colour("ink"),
+      color: colour("card"),
+    },
     "node.faded": { "text-opacity": 0.35, "border-opacity": 0.3, "background-color": colour("paper") },
     "edge.faded": { opacity: 0.13 },
     core: { "active-bg-opacity": 0 },
   };
   for (const kind of [...Object.keys(KINDS), "episode"]) {
-    styles[`edge.${kind}`] = { "line-color": colour(kind), "source-arrow-color": colour(kind), "target-arrow-color": colour(kind) };
+    styles[`edge.${kind}`] = {
+      "line-color": colour(kind),
+      "source-arrow-color": colour(kind),
+      "target-arrow-color": colour(kind),
+    };
   }
   return Object.entries(styles).map(([selector, style]) => ({ selector, style }));
 }
 
 const cy = cytoscape({
-  container: document.getElementById("graph"), style: graphStyle(), minZoom: 0.15, maxZoom: 4, autounselectify: true,
+  container: document.getElementById("graph"),
+  style: graphStyle(),
+  minZoom: 0.15,
+  maxZoom: 4,
+  autounselectify: true,
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => cy.style(graphStyle()));
 cy.on("mouseover mouseout", "node, edge", ({ type, target }) => {
@@ -59,7 +92,9 @@ function boxOf(term) {
   const text = shorten(term.text, 44);
   const breaks = text.length > 16 ? [...text.matchAll(/[ _/-]/g)].map(({ index }) => index + 1) : [];
   const [cut] = breaks.sort((a, b) => Math.abs(a - text.length / 2) - Math.abs(b - text.length / 2));
-  const lines = (cut ? [text.slice(0, cut).trim(), text.slice(cut)] : [text]).map((line) => shorten(line, 24));
+  const lines = (cut ? [text.slice(0, cut).trim(), text.slice(cut)] : [text]).map((line) =>
+    shorten(line, 24),
+  );
   const width = 18 + Math.max(8, ...lines.map((line) => ruler.measureText(line).width));
   return { label: lines.join("\n"), width, height: 11 + 13 * lines.length };
 }
@@ -81,35 +116,73 @@ function labelOf(items) {
   return shorten(items[0].relation.text, 22) + (others ? ` +${others}` : "");
 }
 
+/** Whether a label fits on the line between two boxes. One that does not is shown under the pointer. */
+function hasRoom(label, ends) {
+  const [from, to] = ends.map((end) => places.get(end));
+  const [dx, dy] = [Math.abs(from.x - to.x), Math.abs(from.y - to.y)];
+  const covered = ends
+    .map(boxOf)
+    .reduce((sum, { width, height }) => sum + Math.min(width / dx, height / dy) / 2, 0);
+  return from === to || Math.hypot(dx, dy) * (1 - covered) > ruler.measureText(label).width;
+}
+
+let visitors = [];
+
 /** Draw memories and, over them, an episode. `isLit` picks the items that stand out. */
 function draw({ pairs, episodePairs, isLit, chosen, labelled }) {
+  const degrees = degreesOf(pairs);
   const room = { width: cy.width(), height: cy.height() };
   for (const some of [pairs, [...pairs, ...episodePairs]]) place(some, room, (term) => boxOf(term).width);
+  // A term that only an earlier episode had gives up its place, which another may now have taken.
+  const drawn = endsOf([...pairs, ...episodePairs]);
+  for (const term of visitors) if (!drawn.has(term)) places.delete(term);
+  visitors = [...endsOf(episodePairs)].filter((term) => !degrees.has(term));
+
   const strands = [...pairs, ...episodePairs].flatMap(strandsOf);
-  const strongest = Math.max(4, ...strands.filter(({ items }) => items[0].kind === "semantic").map((s) => s.weight));
+  const strongest = Math.max(
+    4,
+    ...strands.filter(({ items }) => items[0].kind === "semantic").map((s) => s.weight),
+  );
   const lit = new Set(strands.filter(({ items }) => items.some(isLit)));
   const litTerms = endsOf([...lit].map((strand) => strand.pair));
   // The heaviest strand of a pair carries its label.
-  const speakers = new Map([...lit].sort((a, b) => a.weight - b.weight).map((strand) => [strand.pair.key, strand]));
-  const degrees = degreesOf(pairs);
+  const speakers = new Map(
+    [...lit].sort((a, b) => a.weight - b.weight).map((strand) => [strand.pair.key, strand]),
+  );
 
-  const nodes = [...endsOf([...pairs, ...episodePairs])].map((term) => {
+  const nodes = [...drawn].map((term) => {
     const degree = degrees.get(term) ?? 1;
     return {
       data: { id: String(term.id), ...boxOf(term) },
       scratch: { term },
       position: { ...places.get(term) },
-      classes: [term.sort, degree >= 4 && "hub", term === chosen && "chosen", !litTerms.has(term) && "faded"].filter(Boolean),
+      classes: [
+        term.sort,
+        degree >= 4 && "hub",
+        term === chosen && "chosen",
+        !litTerms.has(term) && "faded",
+      ].filter(Boolean),
     };
   });
   const edges = strands.map((strand) => {
     const { kind, head, tail } = strand.items[0];
-    const width = { short_term: 2.4, episodic: 1.2, episode: 2.6 }[kind] ?? 1 + 6 * (strand.weight / strongest) ** 0.7;
-    const speaks = labelled && speakers.size <= 32 && speakers.get(strand.pair.key) === strand;
+    const width =
+      { short_term: 2.4, episodic: 1.2, episode: 2.6 }[kind] ?? 1 + 6 * (strand.weight / strongest) ** 0.7;
+    const label = labelOf(strand.items);
+    const speaks =
+      labelled &&
+      speakers.size <= 32 &&
+      speakers.get(strand.pair.key) === strand &&
+      hasRoom(label, strand.pair.ends);
     return {
-      data: { id: strand.id, source: String(head.id), target: String(tail.id), width, label: labelOf(strand.items) },
+      data: { id: strand.id, source: String(head.id), target: String(tail.id), width, label },
       scratch: { pair: strand.pair },
-      classes: [kind, strand.items.some((item) => item.head !== head) && "both-ways", speaks && "labelled", !lit.has(strand) && "faded"].filter(Boolean),
+      classes: [
+        kind,
+        strand.items.some((item) => item.head !== head) && "both-ways",
+        speaks && "labelled",
+        !lit.has(strand) && "faded",
+      ].filter(Boolean),
     };
   });
   cy.batch(() => {

@@ -8,15 +8,27 @@ function place(pairs, room, widthOf) {
   const degrees = degreesOf(pairs);
   const isFresh = ![...degrees.keys()].some((term) => places.has(term));
   if ([...degrees.keys()].every((term) => places.has(term))) return;
-  const bodies = new Map([...degrees.keys()].map((term) => {
-    const known = places.get(term);
-    return [term, { term, radius: 16 + Math.max(48, widthOf(term)) / 2, ...(known && { fx: known.x, fy: known.y * STRETCH }) }];
-  }));
+  const bodies = new Map(
+    [...degrees.keys()].map((term) => {
+      const known = places.get(term);
+      return [
+        term,
+        {
+          term,
+          radius: 16 + Math.max(48, widthOf(term)) / 2,
+          ...(known && { fx: known.x, fy: known.y * STRETCH }),
+        },
+      ];
+    }),
+  );
   const links = pairs
     .filter(({ ends }) => ends[0] !== ends[1])
     .map(({ ends }) => ({ source: bodies.get(ends[0]), target: bodies.get(ends[1]) }));
   const length = ({ source, target }) =>
-    source.radius + target.radius + 10 + 5 * Math.min(30, Math.max(degrees.get(source.term), degrees.get(target.term)));
+    source.radius +
+    target.radius +
+    10 +
+    5 * Math.min(30, Math.max(degrees.get(source.term), degrees.get(target.term)));
   const shape = Math.min(2.5, Math.max(0.4, room.width / (room.height * STRETCH) || 1));
   const simulation = d3.forceSimulation([...bodies.values()]).stop();
   if (isFresh) untangle(simulation.nodes(), links, 150);
@@ -31,7 +43,9 @@ function place(pairs, room, widthOf) {
     .tick(300);
   const spread = (axis, space) => {
     const values = simulation.nodes().map((body) => body[axis]);
-    return isFresh ? Math.max(1, Math.min(space / (Math.max(...values) - Math.min(...values)), axis === "x" ? 1.6 : 2.2)) : 1;
+    return isFresh
+      ? Math.max(1, Math.min(space / (Math.max(...values) - Math.min(...values)), axis === "x" ? 1.6 : 2.2))
+      : 1;
   };
   const [across, down] = [spread("x", room.width - 260), spread("y", (room.height - 160) * STRETCH)];
   for (const { term, x, y } of bodies.values()) places.set(term, { x: x * across, y: (y * down) / STRETCH });
@@ -40,9 +54,11 @@ function place(pairs, room, widthOf) {
 /** Springs alone leave knots. So first move bodies until their distances are like the hops between them. */
 function untangle(bodies, links, hop) {
   const hops = bodies.map((one) => bodies.map((other) => (one === other ? 0 : Infinity)));
-  for (const { source, target } of links) hops[source.index][target.index] = hops[target.index][source.index] = 1;
+  for (const { source, target } of links)
+    hops[source.index][target.index] = hops[target.index][source.index] = 1;
   for (const via of hops.keys()) {
-    for (const row of hops) for (const to of row.keys()) row[to] = Math.min(row[to], row[via] + hops[via][to]);
+    for (const row of hops)
+      for (const to of row.keys()) row[to] = Math.min(row[to], row[via] + hops[via][to]);
   }
   const couples = bodies.flatMap((one) => bodies.slice(0, one.index).map((other) => [one, other]));
   for (let round = 0, rate = 16; round < 60; round++, rate *= 0.9) {
@@ -52,10 +68,13 @@ function untangle(bodies, links, hop) {
       const distance = Math.hypot(dx, dy) || 1;
       const apart = hops[one.index][other.index];
       // Bodies that no path joins need only keep out of each other's way.
-      const [wanted, weight] = apart < Infinity ? [apart * hop, 1 / apart ** 2] : [Math.max(distance, 1.8 * hop), 0.2];
+      const [wanted, weight] =
+        apart < Infinity ? [apart * hop, 1 / apart ** 2] : [Math.max(distance, 1.8 * hop), 0.2];
       const move = (Math.min(1, rate * weight) * (wanted - distance)) / distance / 2;
-      one.x += move * dx; one.y += move * dy;
-      other.x -= move * dx; other.y -= move * dy;
+      one.x += move * dx;
+      one.y += move * dy;
+      other.x -= move * dx;
+      other.y -= move * dy;
     }
   }
 }

@@ -11,7 +11,9 @@ const KINDS = {
 const terms = data.terms.map(([text, sort], id) => ({ id, text, sort, count: 0 }));
 const relations = data.relations.map((text) => ({ text, count: 0 }));
 const facts = data.facts.map(([head, relation, tail]) => ({
-  head: terms[head], relation: relations[relation], tail: terms[tail],
+  head: terms[head],
+  relation: relations[relation],
+  tail: terms[tail],
 }));
 
 const memories = Object.keys(KINDS).flatMap((kind) =>
@@ -21,15 +23,24 @@ const memories = Object.keys(KINDS).flatMap((kind) =>
     weight: kind === "semantic" ? value : 1,
     shown: kind === "semantic" ? String(Number(value.toPrecision(4))) : data.times[value],
     extras: data.extras[extras],
-  })));
-for (const { head, relation, tail } of memories) for (const part of new Set([head, relation, tail])) part.count++;
+  })),
+);
+for (const { head, relation, tail } of memories)
+  for (const part of new Set([head, relation, tail])) part.count++;
 
 /** An episode's facts, shaped like memories so that they are drawn and listed alike. */
 function episodeItems(index) {
   const [time, held] = data.episodes[index];
   const before = new Set(data.episodes[index - 1]?.[1]);
   return held
-    .map((fact) => ({ ...facts[fact], kind: "episode", weight: 1, isNew: !before.has(fact), time, extras: [] }))
+    .map((fact) => ({
+      ...facts[fact],
+      kind: "episode",
+      weight: 1,
+      isNew: !before.has(fact),
+      time,
+      extras: [],
+    }))
     .sort((a, b) => b.isNew - a.isNew);
 }
 
@@ -71,7 +82,7 @@ function bestConnected(pairs) {
 function neighbourhood(pairs, centre) {
   const reached = new Set([centre]);
   const chosen = new Set();
-  for (let ring = new Set(reached); ring.size; ) {
+  for (let ring = new Set(reached); ring.size;) {
     const next = new Set();
     for (const pair of pairs) {
       if (reached.size >= data.drawn.nearTerms) break;

@@ -11,10 +11,15 @@ const counted = (count, one, many) => `${number(count)} ${count === 1 ? one : ma
 const timeLabel = (text) => (data.clock === "steps" ? `step ${text}` : text);
 
 function sentence({ head, relation, tail }) {
-  return element("span", {},
-    element("bdi", {}, head.text), " ",
-    element("bdi", { className: "relation" }, relation.text), " ",
-    element("bdi", {}, tail.text));
+  return element(
+    "span",
+    {},
+    element("bdi", {}, head.text),
+    " ",
+    element("bdi", { className: "relation" }, relation.text),
+    " ",
+    element("bdi", {}, tail.text),
+  );
 }
 
 function row(item, strongest, onclick) {
@@ -30,14 +35,21 @@ function row(item, strongest, onclick) {
 }
 
 function card(item) {
-  const own = item.kind === "episode" ? ["time", data.times[item.time]] : [KINDS[item.kind].qualifier, item.shown];
-  const entries = [own, ...item.extras].flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+  const own =
+    item.kind === "episode" ? ["time", data.times[item.time]] : [KINDS[item.kind].qualifier, item.shown];
+  const entries = [own, ...item.extras].flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", {}, value),
+  ]);
   return element("div", { className: "card" }, sentence(item), element("dl", {}, ...entries));
 }
 
 /** A titled list that shows its first items, and more on request. */
 function section(kind, items, first, render) {
-  const { title, order } = KINDS[kind] ?? { title: data.episodeTitle, order: timeLabel(data.times[items[0].time]) };
+  const { title, order } = KINDS[kind] ?? {
+    title: data.episodeTitle,
+    order: timeLabel(data.times[items[0].time]),
+  };
   const more = element("button", { className: "more", onclick: () => reveal(100) });
   let revealed = 0;
   function reveal(count) {
@@ -46,7 +58,12 @@ function section(kind, items, first, render) {
     more.textContent = `${number(items.length - revealed)} more…`;
     more.hidden = revealed >= items.length;
   }
-  const made = element("section", { className: kind }, element("h3", {}, title, element("small", {}, order)), more);
+  const made = element(
+    "section",
+    { className: kind },
+    element("h3", {}, title, element("small", {}, order)),
+    more,
+  );
   reveal(items.length === first + 1 ? items.length : first);
   return made;
 }
@@ -59,9 +76,20 @@ function fillPanel({ title, items, asCards, onPick, onClose }) {
   const first = asCards ? 5 : Math.ceil(20 / groups.length);
   const panel = document.getElementById("panel");
   panel.replaceChildren(
-    ...(title ? [element("div", {}, element("h2", { dir: "auto" }, title), element("button", { onclick: onClose }, "Close"))] : []),
+    ...(title
+      ? [
+          element(
+            "div",
+            {},
+            element("h2", { dir: "auto" }, title),
+            element("button", { onclick: onClose }, "Close"),
+          ),
+        ]
+      : []),
     ...groups.map(([kind, group]) =>
-      section(kind, group, first, asCards ? card : (item) => row(item, group[0].weight, () => onPick(item)))),
-    ...(groups.length ? [] : [element("p", { className: "note" }, "Nothing is held here now.")]));
+      section(kind, group, first, asCards ? card : (item) => row(item, group[0].weight, () => onPick(item))),
+    ),
+    ...(groups.length ? [] : [element("p", { className: "note" }, "Nothing is held here now.")]),
+  );
   panel.scrollTop = 0;
 }

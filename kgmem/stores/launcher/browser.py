@@ -27,10 +27,10 @@ def _style_rules() -> dict[str, dict[str, str]]:
     }
 
 
-def install(jar: Path, web: Path) -> None:
-    """Put Browser where Neo4j looks for it."""
-    shipped = json.dumps({"style": _style_rules(), "queries": saved_queries()}).replace("<", "\\u003c")
-    page = (FOLDER / "welcome.html").read_text(encoding="utf-8").replace("SHIPPED", shipped)
-    web.mkdir(exist_ok=True)
-    with zipfile.ZipFile(shutil.copyfile(jar, web / "neo4j-browser.zip"), "a") as archive:
-        archive.writestr(f"browser/{WELCOME_PAGE}", page)
+def copy_with_welcome(jar: Path, target: Path) -> None:
+    """Browser's jar with the page added. Its script is a file, since the server forbids one inline."""
+    shipped = json.dumps({"style": _style_rules(), "queries": saved_queries()})
+    script = (FOLDER / "welcome.js").read_text(encoding="utf-8").replace("SHIPPED", shipped)
+    with zipfile.ZipFile(shutil.copyfile(jar, target), "a") as archive:
+        archive.writestr("browser/kgmem.js", script)
+        archive.writestr(f"browser/{WELCOME_PAGE}", '<!doctype html><script src="kgmem.js"></script>')

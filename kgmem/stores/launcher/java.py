@@ -61,7 +61,7 @@ class JavaEngine:
         return jars.browser_jar() is not None
 
     def launch(self, settings: dict[str, str], bolt_port: int, http_port: int) -> str:
-        java = [find_java() or "java", "-cp", str(jars.folder() / "*")]
+        java = [find_java() or "java", "-cp", self._class_path()]
         self._write_conf(
             settings
             | {
@@ -72,8 +72,6 @@ class JavaEngine:
         )
         if not self._home.has_users:
             self._set_password(java)
-        if jar := jars.browser_jar():
-            browser.install(jar, self._home.path / "web")
         command = [*java, f"-Xmx{settings[HEAP]}", *_JVM_OPTIONS, "org.neo4j.server.CommunityEntryPoint"]
         with self._console.open("wb") as console:
             process = subprocess.Popen(
@@ -86,6 +84,15 @@ class JavaEngine:
             )
         threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie in a long-lived caller
         return str(process.pid)
+
+    def _class_path(self) -> str:
+        parts = [jars.folder() / "*"]
+        if jar := jars.browser_jar():
+            parts.insert(0, self._home.path / "browser.jar")
+            browser.copy_with_welcome(jar, parts[0])
+            # Neo4j looks for Browser on the class path only if this folder exists.
+            (self._home.path / "web").mkdir(exist_ok=True)
+        return os.pathsep.join(map(str, parts))
 
     def _write_conf(self, settings: dict[str, str]) -> None:
         self._conf.mkdir(exist_ok=True)
