@@ -189,6 +189,10 @@ def tank(n, seed):
     ]
 
 
+def past_states(n):
+    return {"state 100 ago": n - 101, "state long ago": n // 20}
+
+
 def blocks(n, seed, count=8):
     """Random moves in a blocks world. Each move replaces an "ontop" relation with a fresh identifier."""
     names = "ABCDEFGHIJKLMNOP"[:count]
@@ -214,7 +218,7 @@ def blocks(n, seed, count=8):
         state = fixed + next(itertools.islice(states(), max(index, 0), None))
         return [tuple("?" + x[2:] if x.startswith("_:") else x for x in triple) for triple in state]
 
-    return _changes(fixed, states()), [("state 100 ago", cue(n - 101)), ("state long ago", cue(n // 20))]
+    return _changes(fixed, states()), ((label, cue(index)) for label, index in past_states(n).items())
 
 
 WORKLOADS = {"words": words, "eaters": eaters, "tank": tank, "blocks": blocks}
@@ -235,11 +239,22 @@ def _terms(triples):
     return [(_term(head), relation, _term(tail)) for head, relation, tail in triples]
 
 
+def stream(name, episodes, seed=1):
+    """An iterator of (added, removed), one for each episode."""
+    return ((_terms(added), _terms(removed)) for added, removed in WORKLOADS[name](episodes, seed)[0])
+
+
 def workload(name, episodes, seed=1):
-    """An iterator of (added, removed), one for each episode, and a dict of named cues."""
-    changes, cues = WORKLOADS[name](episodes, seed)
-    changes = ((_terms(added), _terms(removed)) for added, removed in changes)
-    return changes, {label: _terms(cue) for label, cue in cues}
+    """The stream, and a dict of named cues."""
+    cues = WORKLOADS[name](episodes, seed)[1]
+    return stream(name, episodes, seed), {label: _terms(cue) for label, cue in cues}
+
+
+def cues_now(name, timeline):
+    """A workload's cues for a timeline of any length, without generating its stream again."""
+    if name != "blocks":
+        return workload(name, 1)[1]
+    return {label: timeline.episode(index + 1).triples for label, index in past_states(len(timeline)).items()}
 
 
 def fresh_cue(timeline, rng):

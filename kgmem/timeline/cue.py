@@ -137,8 +137,9 @@ def check_weights(weights: object) -> list[tuple[tuple[Any, str, Any], float]]:
     for triple, weight in weights.items():
         head, relation, tail = split_triple(triple)
         head, tail = (end if isinstance(end, (Var, Blank)) else encode_term(end) for end in (head, tail))
-        wanted = "from 0 to 1e300 (to count a triple against an episode, put it in negative=)"
-        weight = check_real(weight, f"The weight of {show(triple)}", wanted, lambda x: 0 <= x <= 1e300)
+        if type(weight) is not float or not 0 <= weight <= 1e300:
+            wanted = "from 0 to 1e300 (to count a triple against an episode, put it in negative=)"
+            weight = check_real(weight, f"The weight of {show(triple)}", wanted, lambda x: 0 <= x <= 1e300)
         checked.append(((head, encode_relation(relation), tail), weight))
     return checked
 

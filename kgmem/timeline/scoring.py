@@ -8,6 +8,9 @@ from pyroaring import BitMap
 
 from kgmem.timeline.cue import Deadline
 
+FEW = 512
+"""So few episodes are quicker to sum one by one than bit by bit."""
+
 
 def best_episode(leaves: Sequence[BitMap], units: Sequence[int], deadline: Deadline) -> int | None:
     """The newest of the highest score, among the episodes in which some leaf holds."""
@@ -29,6 +32,12 @@ def best_episode(leaves: Sequence[BitMap], units: Sequence[int], deadline: Deadl
         tally = _tally([(times, unit >> shift) for times, unit in terms], deadline)
         candidates = _at_least(tally, _highest(tally, candidates)[0] - len(terms), candidates)
         terms = [(times & candidates, unit) for times, unit in terms]
+        if len(candidates) <= FEW:
+            sums = dict.fromkeys(reversed(candidates.to_array()), 0)
+            for times, unit in terms:
+                for episode in times:
+                    sums[episode] += unit
+            return max(sums, key=sums.__getitem__)
     return _highest(_tally(terms, deadline), candidates)[1].max()
 
 

@@ -7,11 +7,17 @@ from collections.abc import Sequence
 from pyroaring import BitMap
 
 from kgmem.timeline.cue import Cue, Deadline, Query
-from kgmem.timeline.join import WIDE, Join
+from kgmem.timeline.join import WIDE, Join, Outcome
 from kgmem.timeline.scoring import best_episode
+from kgmem.timeline.sieve import Sieve
 from kgmem.timeline.surface import leaf_times
 from kgmem.timeline.view import UNLIMITED, View
 
+LARGE = 8
+"""From this many variables, a join that takes over `TRIALS_A_VARIABLE` gets the help of a sieve."""
+TRIALS_A_VARIABLE = 4
+
+_EDGES_A_TRIAL = 4
 _RUNS_A_TRIAL = 8  # reading this many runs from a block costs about as much as trying one candidate
 
 
@@ -42,9 +48,26 @@ def _solve(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
     episodes = join.grounded(view, episodes)
     if not episodes:
         return
-    outcome = join.run(view, episodes, UNLIMITED, WIDE)
+    large = len(join.links) >= LARGE
+    outcome = join.run(view, episodes, TRIALS_A_VARIABLE * len(join.links) if large else UNLIMITED, WIDE)
+    if outcome == "long":
+        outcome, episodes = _solve_long(join, view, episodes)
     if outcome == "wide":
         _solve_wide(cue, join, view, episodes)
+
+
+def _solve_long(join: Join, view: View, episodes: BitMap) -> tuple[Outcome, BitMap]:
+    """The join keeps branching. It takes turns with a sieve, since either may be far the quicker."""
+    sieve, budget = Sieve(join, view, join.unsettled(episodes)), TRIALS_A_VARIABLE * len(join.links)
+    while True:
+        budget *= 2
+        more = sieve.advance(_EDGES_A_TRIAL * budget)
+        episodes = join.unsettled(sieve.episodes)
+        if not episodes:
+            return "done", episodes
+        outcome = join.run(view, episodes, budget if more else UNLIMITED, WIDE, sieve.supports)
+        if outcome != "long":
+            return outcome, episodes
 
 
 def _solve_wide(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:

@@ -44,8 +44,18 @@ class _Surface:
         self._stands: dict[Part, dict[str, BitMap]] = {}
         self._partial: dict[Part, int] = {}
         """The variables whose nodes are not all in `_stands`, and how many such lie above each."""
-        for variable, into in cue.inner_order() or ():
-            self._into[variable], self._stands[variable] = into, {}
+        self._twin: dict[Part, Part] = {}
+        """Variables that are reached in the same ways have the same nodes, so the first stands in for all."""
+        self._children: dict[tuple[Part, str, bool], dict[str, BitMap] | None] = {}
+        self._leaves: dict[tuple[Part, str, str | None], BitMap] = {}
+        firsts: dict[object, int] = {}
+        for variable, clauses in cue.inner_order() or ():
+            ways = dict.fromkeys((self._twin.get(head, head), relation) for head, relation, _ in clauses)
+            self._twin[variable] = firsts.setdefault((cue.blank[variable], frozenset(ways)), variable)
+            if self._twin[variable] != variable:
+                continue
+            self._into[variable] = into = [(head, relation, variable) for head, relation in ways]
+            self._stands[variable] = {}
             depth = 1 + max((self._partial.get(clause[0], 0) for clause in into), default=0)
             if not self._descend(variable, WIDE if depth < _DEEPEST else UNLIMITED):
                 self._partial[variable] = depth
@@ -54,24 +64,36 @@ class _Surface:
         """Find all of a variable's nodes, unless that means passing through more than `limit`."""
         stands: dict[str, BitMap] | None = None
         for head, relation, _ in self._into[variable]:
-            parents = self._nodes(head, relation, ANY, limit)
-            if parents is None:
+            way = head, relation, self._blank[variable]
+            if self._children.get(way) is None:
+                self._children[way] = self._find_children(*way, limit)
+            reached = self._children[way]
+            if reached is None:
                 return False
-            parts: dict[str, list[BitMap]] = {}
-            for parent in parents:
-                when = self._when(head, parent)
-                tails = self._view.index.tails(parent, relation, self._blank[variable], limit) if when else ()
-                if tails is None:
-                    return False
-                for node in tails:
-                    if stands is None or node in stands:
-                        self._deadline.check()
-                        if times := self._view.during((parent, relation, node), when):
-                            parts.setdefault(node, []).append(times)
-            reached = {node: union(times, self._episodes) for node, times in parts.items()}
-            stands = reached if stands is None else {node: t & stands[node] for node, t in reached.items()}
+            if stands is not None:
+                reached = {node: self._both(t, stands[node]) for node, t in reached.items() if node in stands}
+            stands = reached
         self._stands[variable] = stands or {}
         return stands is not None
+
+    def _both(self, first: BitMap, second: BitMap) -> BitMap:
+        return second if first is self._episodes else first if second is self._episodes else first & second
+
+    def _find_children(self, head: Part, relation: str, blank: bool, limit: int) -> dict[str, BitMap] | None:
+        parents = self._nodes(head, relation, ANY, limit)
+        if parents is None:
+            return None
+        parts: dict[str, list[BitMap]] = {}
+        for parent in parents:
+            when = self._when(head, parent)
+            tails = self._view.index.tails(parent, relation, blank, limit) if when else ()
+            if tails is None:
+                return None
+            for node in tails:
+                self._deadline.check()
+                if times := self._view.during((parent, relation, node), when):
+                    parts.setdefault(node, []).append(times)
+        return {node: union(times, self._episodes) for node, times in parts.items()}
 
     def _nodes(self, head: Part, relation: str, tail: str, limit: int) -> Collection[str] | None:
         """At least the nodes that stand for a head and have such an edge."""
@@ -109,8 +131,19 @@ class _Surface:
     def leaf(self, leaf: Clause) -> BitMap:
         head, relation, tail = leaf
         self._deadline.check()
-        if isinstance(tail, str) or not self._blank[tail]:
-            return self._reach(head, relation, tail if isinstance(tail, str) else ANY)
+        key = (
+            self._twin.get(head, head),
+            relation,
+            tail if isinstance(tail, str) else None if self._blank[tail] else ANY,
+        )
+        if key not in self._leaves:
+            self._leaves[key] = self._leaf(*key)
+        return self._leaves[key]
+
+    def _leaf(self, head: Part, relation: str, tail: str | None) -> BitMap:
+        """None for a tail is any blank."""
+        if tail is not None:
+            return self._reach(head, relation, tail)
         found = (
             self._view.during((node, relation, blank), self._when(head, node))
             for node in self._nodes(head, relation, ANY, UNLIMITED) or ()

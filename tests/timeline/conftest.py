@@ -1,9 +1,9 @@
 import pytest
 
 from kgmem.stores.file import timeline as file_timeline
-from kgmem.stores.file import timeline_postings
+from kgmem.stores.file import timeline_index, timeline_postings
 from kgmem.stores.process import timeline as process_timeline
-from kgmem.timeline import index, join, search, surface, view
+from kgmem.timeline import index, join, scoring, search, surface, view
 
 
 @pytest.fixture
@@ -12,10 +12,14 @@ def tiny(monkeypatch):
     monkeypatch.setattr(process_timeline, "BLOCK_SIZE", 8)
     monkeypatch.setattr(process_timeline, "INDEX_EVERY", 2)
     monkeypatch.setattr(file_timeline, "BLOCK_SIZE", 8)
+    monkeypatch.setattr(timeline_index, "EDGES_A_COMMIT", 3)
     monkeypatch.setattr(timeline_postings, "_MOST_VARINTS", 6)
     monkeypatch.setattr(timeline_postings, "_MOST_SMALL", 20)
     monkeypatch.setattr(timeline_postings, "_MOST_LARGE", 30)
     monkeypatch.setattr(index, "_PACKED_LIMIT", 1 << 128)
+    monkeypatch.setattr(search, "LARGE", 3)
+    monkeypatch.setattr(search, "TRIALS_A_VARIABLE", 1)
+    monkeypatch.setattr(scoring, "FEW", 2)
     for module in (index, view):
         monkeypatch.setattr(module, "NARROW", 2)
     for module in (join, search, surface):

@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 __all__ = ["SCHEMA", "FileTimeline"]
 
 BLOCK_SIZE = 768
-"""A block has this many runs and episodes, or as many as its last episode has triples. Sealing writes a row
-for each edge that changed, so this bounds the slowest commit."""
+"""A block has this many runs and episodes, or as many as its last episode has triples."""
 
 _UNPOSTED_RUNS = 200_000  # a long batch writes its index this seldom
 _DROPPED_AT_ONCE = 128
+_FEW_WRITES = 16
 
 Step = tuple[int, Collection[CodedTriple], Collection[CodedTriple]]
 
@@ -48,7 +48,7 @@ class FileTimeline(History):
     def drop_caches(self) -> None:
         self._tail: Tail | None = None
         self._behind = True
-        self._written = False
+        self._written = 0
 
     def catch_up(self) -> None:
         self._behind = True
@@ -100,7 +100,10 @@ class FileTimeline(History):
     def _index(self) -> FileIndex:
         tail = self.tail()
         if not self._indexed:
-            self._post()
+            if self._unposted:
+                self._post()
+            if not self._listed:
+                self._edges.recent.add(self._edges.queued_runs())
             self._edges.recent.add(tail.closed[self._runs_indexed :] + newly_open(tail, self._listed))
             self._runs_indexed, self._listed, self._indexed = len(tail.closed), tail.end - 1, True
         return self._edges
@@ -117,7 +120,7 @@ class FileTimeline(History):
 
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
         tail = self.tail()
-        self._written, self._indexed = True, False
+        self._written, self._indexed = self._written + 1, False
         if tail.ticks and tick != tail.ticks[-1] and tail.is_full(BLOCK_SIZE, 1):
             self._seal(tail)
         if tail.end + 1 >= ORDINALS:
@@ -134,38 +137,51 @@ class FileTimeline(History):
         tail.begin_anew()
 
     def _post(self) -> None:
+        self._edges.post_queued()
         if self._unposted:
             self._edges.post(self._unposted)
             self._unposted = []
 
     def _drop_before(self, ordinal: int) -> None:
-        self.first, self._written = ordinal, True
+        self.first, self._written = ordinal, self._written or 1
 
     def flush(self) -> None:
+        """Save what was written. A commit of a few episodes then does one small piece of housekeeping."""
         if not self._written:
             return
-        self._post()
-        renewed = self.first and self.first >= self._collect_at and self._collect()
+        renewed = self._edges.queued or not self._checkpoint_saved
+        if self._written > _FEW_WRITES:
+            self._post()
+        elif self._unposted:
+            self._edges.post_queued()
+            self._edges.enqueue(self._unposted)
+            self._unposted = []
+        else:
+            self._edges.post_queued(1)
+        if self.first and self.first >= self._collect_at:
+            renewed |= self._collect(spare=2 if renewed else 0)
         if not self._checkpoint_saved:
             self._large.put(b"c", zipped(self._checkpoint))
             self._small.delete_under(b"r")
-            self._rows, self._checkpoint_saved, renewed = 0, True, True
+            self._rows, self._checkpoint_saved = 0, True
         if renewed:
             self._renew_token()
         self._small.put(b"r" + self._rows.to_bytes(4), to_json([self.first, self._steps[self._saved :]]))
-        self._rows, self._saved, self._written = self._rows + 1, len(self._steps), False
+        self._rows, self._saved, self._written = self._rows + 1, len(self._steps), 0
 
     def _renew_token(self) -> None:
         self._token = os.urandom(8)
         self._small.put(b"h", self._token)
 
-    def _collect(self) -> bool:
-        """Delete the blocks whose episodes were all dropped, and say if there were any."""
+    def _collect(self, spare: int) -> bool:
+        """Delete the blocks whose episodes were all dropped, if there are over `spare`. Say if it did."""
         spans = list(
             takewhile(lambda span: span.first + len(span.ticks) <= self.first, self._blocks.oldest())
         )
-        if len(spans) == 1 and not self._checkpoint_saved:
-            return False  # this commit has sealed one, so leave the work to the next
+        if 0 < len(spans) <= spare:
+            return False
+        if spans:
+            self._post()
         for start in range(0, len(spans), _DROPPED_AT_ONCE):
             group = spans[start : start + _DROPPED_AT_ONCE]
             edges = {run[0] for span in group for run in self._blocks.named_runs(span.first)}
@@ -197,7 +213,7 @@ class FileTimeline(History):
         steps = self._steps
         self._begin(self._checkpoint.without(code))
         self._steps = [(tick, clean(added), clean(removed)) for tick, added, removed in steps]
-        self._written = True
+        self._written = 1
         self.flush()
         self.drop_caches()
 

@@ -31,7 +31,7 @@ def _steps(numbers: Sequence[int], start: int) -> list[int]:
     return [later - earlier for earlier, later in pairwise([start, *numbers])]
 
 
-def _pack(runs: Sequence[Run], first: int) -> bytes:
+def pack(runs: Sequence[Run], first: int) -> bytes:
     """The terms, then the runs' heads, relations, tails, lengths and steps between ends."""
     terms: dict[str, int] = {}
     columns = [[terms.setdefault(run[0][part], len(terms)) for run in runs] for part in range(3)]
@@ -39,7 +39,7 @@ def _pack(runs: Sequence[Run], first: int) -> bytes:
     return zipped([list(terms), *columns, lengths, _steps([run[2] for run in runs], first)])
 
 
-def _unpack(blob: bytes, first: int) -> list[Run]:
+def unpack(blob: bytes, first: int) -> list[Run]:
     terms, heads, relations, tails, lengths, steps = unzipped(blob)
     return [
         ((terms[head], terms[relation], terms[tail]), first + end - length, first + end)
@@ -64,7 +64,7 @@ class FileBlocks:
         lasting = {edge: None for edge, start in tail.open.items() if start <= first}
         if len(lasting.keys() ^ steady.keys()) > 32 + len(lasting) // 8:
             steady = lasting
-            self._large.put(b"y" + _ordinal(first), _pack([(edge, 0, 0) for edge in steady], 0))
+            self._large.put(b"y" + _ordinal(first), pack([(edge, 0, 0) for edge in steady], 0))
         runs = [(edge, first, first) for edge in steady if edge not in lasting] + tail.closed
         runs += [
             (edge, start, end) for edge, start in tail.open.items() if start > first or edge not in steady
@@ -72,14 +72,14 @@ class FileBlocks:
         # A run that ended as the block began is empty here, and names an edge that may have come back.
         named = {edge for edge, _, _ in tail.closed}
         runs += [(edge, first, end) for edge in named & lasting.keys() if edge in steady]
-        self._large.put(b"b" + _ordinal(first), _pack(runs, first))
+        self._large.put(b"b" + _ordinal(first), pack(runs, first))
         self._large.put(b"o" + _ordinal(first), zipped(_steps(ticks, 0)))
         self._small.put(b"t" + _tick(ticks[0]), _ordinal(first))
 
     def _steady_at(self, first: int) -> dict[Edge, None]:
         blob = (self._large.last(b"y", _ordinal(first)) or (b"", b""))[1]
         if blob != self._steady[0]:
-            self._steady = blob, {run[0]: None for run in _unpack(blob, 0)} if blob else {}
+            self._steady = blob, {run[0]: None for run in unpack(blob, 0)} if blob else {}
         return self._steady[1]
 
     def span(self, ordinal: int) -> Span:
@@ -106,7 +106,7 @@ class FileBlocks:
         return self._runs[1]
 
     def named_runs(self, first: int) -> list[Run]:
-        return _unpack(self._large.need(b"b" + _ordinal(first)), first)
+        return unpack(self._large.need(b"b" + _ordinal(first)), first)
 
     def oldest(self) -> Iterator[Span]:
         rows = self._large.scan(b"o", limit=1)
@@ -131,6 +131,6 @@ class FileBlocks:
             for key, blob in self._large.walk(letter):
                 if needle in zlib.decompress(blob):
                     first = int.from_bytes(key) if letter == b"b" else 0
-                    runs = [run for run in _unpack(blob, first) if not mentions(run[0], code)]
-                    self._large.put(letter + key, _pack(runs, first))
+                    runs = [run for run in unpack(blob, first) if not mentions(run[0], code)]
+                    self._large.put(letter + key, pack(runs, first))
         self._runs = (-1, [])

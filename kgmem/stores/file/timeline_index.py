@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap
 
 from kgmem.stores.file import timeline_postings as postings
+from kgmem.stores.file.timeline_blocks import pack, unpack
 from kgmem.stores.file.timeline_rows import END, Table, to_json, varint
 from kgmem.terms import BLANK_PREFIX
 from kgmem.timeline.index import NEAR_HEADS, EdgeIndex
@@ -18,6 +19,9 @@ from kgmem.timeline.view import ANY, UNLIMITED
 
 CACHE_BYTES = 128 << 20
 _ENTRY_BYTES = 400
+
+EDGES_A_COMMIT = 200
+"""How much of the index a small commit writes, which bounds the time that it takes."""
 
 
 class Slot(NamedTuple):
@@ -38,6 +42,7 @@ class FileIndex:
         self._small, self._large = small, large
         self.recent = EdgeIndex()
         """The tail's runs, and the open edges."""
+        self.queued = bool(large.scan(b"u", limit=1))
         self._forget()
 
     def _forget(self) -> None:
@@ -121,6 +126,25 @@ class FileIndex:
 
     def _read_subjects(self, relation: str, limit: int) -> list[str]:
         return [head.decode() for head, _ in self._small.scan(_slot_key("", relation), limit=limit + 1)]
+
+    def enqueue(self, runs: Iterable[Run]) -> None:
+        """Leave runs that have ended for the next commits to post, a row of them each. The queue is empty."""
+        places: dict[Edge, int] = {}
+        rows: dict[int, list[Run]] = {}
+        for run in runs:
+            rows.setdefault(places.setdefault(run[0], len(places)) // EDGES_A_COMMIT, []).append(run)
+        self._large.put_all((b"u" + number.to_bytes(4), pack(row, 0)) for number, row in rows.items())
+        self.queued = bool(rows)
+
+    def queued_runs(self) -> list[Run]:
+        return [run for _, blob in self._large.scan(b"u") for run in unpack(blob, 0)] if self.queued else []
+
+    def post_queued(self, limit: int | None = None) -> None:
+        rows = self._large.scan(b"u") if self.queued else []
+        for number, blob in rows[:limit]:
+            self.post(unpack(blob, 0))
+            self._large.delete(b"u" + number)
+        self.queued = len(rows) > len(rows[:limit])
 
     def post(self, runs: Iterable[Run]) -> None:
         """Write runs that have ended, given in order of end."""

@@ -19,6 +19,7 @@ timeline_large:
   o ordinal               zipped: the ticks of the block that starts here
   b ordinal               zipped: its runs (see timeline_blocks)
   y ordinal               zipped: the steady edges that the blocks from here on leave unsaid
+  u number                zipped: runs of the last block that the e and p rows do not cover yet
   p slot tail ordinal     a roaring bitmap: the edge's older times, up to this one
 """
 

@@ -42,12 +42,14 @@ class Log(NamedTuple):
 _first = attrgetter("first")
 
 
+def _end(block: Block) -> int:
+    return block.first + len(block.ticks)
+
+
 class ProcessTimeline(History):
     def __init__(self, undo: list[tuple[Any, ...]]) -> None:
         self._undo = undo
         self._mark: tuple[Any, ...] | None = None
-        self._opening: tuple[int, object] = (0, None)
-        """Where the first entry of the transaction lies in the log, and that entry."""
         self._empty()
 
     def _empty(self) -> None:
@@ -99,28 +101,22 @@ class ProcessTimeline(History):
 
     def _prepare(self) -> None:
         """Log how to come back here, unless the newest entry does: no savepoint lies after that one."""
-        undo = self._undo
-        if undo and undo[-1] is self._mark:
-            return
-        self._mark = mark = (self._rewind, self._log, len(self._log.changes), self.first, self._withheld)
-        position, entry = self._opening
-        if len(undo) <= position or undo[position] is not entry:
-            if self.first:
-                self._collect()
-            self._opening = len(undo), mark
-        undo.append(mark)
+        undo, log = self._undo, self._log
+        if not undo or undo[-1] is not self._mark:
+            self._mark = (ProcessTimeline._rewind, self, log, len(log.changes), self.first, self._withheld)
+            undo.append(self._mark)
 
     def _collect(self) -> None:
-        """Free the blocks that earlier transactions dropped. That needs no undoing."""
-        blocks = self._blocks
-        count = bisect_right(blocks, self.first, key=lambda block: block.first + len(block.ticks))
-        if count:
-            index, dropped = self._index(), blocks[:count]
-            del blocks[:count]
-            numbers = set().union(*(block.numbers for block in dropped))
-            index.keep_between(
-                numbers, dropped[-1].first + len(dropped[-1].ticks), ORDINALS, self.tail().open
-            )
+        """Free the blocks that were dropped, and that no rollback can bring back."""
+        blocks, floor = self._blocks, self.first
+        for first in (entry[4] for entry in self._undo if entry[0] is ProcessTimeline._rewind):
+            floor = min(floor, first)
+            if not blocks or floor < _end(blocks[0]):
+                return
+        index, dropped = self._index(), blocks[: bisect_right(blocks, floor, key=_end)]
+        del blocks[: len(dropped)]
+        numbers = set().union(*(block.numbers for block in dropped))
+        index.keep_between(numbers, _end(dropped[-1]), ORDINALS, self.tail().open)
 
     def _rewind(self, log: Log, length: int, first: int, withheld: Sequence[CodedTriple]) -> None:
         self._unindex(log.checkpoint)
@@ -170,6 +166,8 @@ class ProcessTimeline(History):
         )
         self._log, self._numbers, self._listed = Log(tail.checkpoint(), []), [], tail.end
         tail.begin_anew()
+        if self.first:
+            self._collect()
 
     def _drop_before(self, ordinal: int) -> None:
         self._prepare()
