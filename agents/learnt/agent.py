@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ import numpy as np
 from kgmem import Memory, MemorySystem
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import FILING, MOVING
-from kgmem.agents.learnt.snapshot import Array, Numbering, Snapshot
-from kgmem.agents.tasks import ACTIONS, Store, open_with_prior
+from kgmem.agents.learnt.snapshot import Numbering, Snapshot
+from kgmem.agents.rules import Policy
+from kgmem.agents.tasks import ACTIONS, TEST_SEEDS, Environment, Store, answer, open_with_prior
+from kgmem.environments.world_file import WorldSource
 from kgmem.errors import InputError
 
-_CACHED_STATES = 4096
+_SIDE_BY_SIDE = 50
 
 
 class LearntAgent:
@@ -25,15 +28,10 @@ class LearntAgent:
         self.brain = brain
         self.config, self.task, self.prior = brain.config, brain.task, brain.prior
         self._numbering = Numbering(brain.names, owners=self.task.generalize is not None)
-        self._values: dict[tuple[object, ...], Array] = {}
 
     def open_memory(self, store: Store = None, **options: Any) -> MemorySystem:
         """A memory with this agent's capacities, prior knowledge and policy. Options go to `kgmem.open`."""
-        settings = self.task.settings(self.config.capacity, self.config.memory)
-        if self.config.window is None:
-            settings["policy"] = _NetworkPolicy(self)
-        else:
-            settings |= {"policy": _HistoryPolicy(self.config.window), "episodic_capacity": None}
+        settings = self._settings(_NetworkPolicy(self))
         if clashes := sorted(settings.keys() & options.keys()):
             raise InputError(f"The agent was trained with its own {', '.join(clashes)}. Leave that out.")
         return open_with_prior(store, self.prior, **settings, **options)
@@ -41,34 +39,73 @@ class LearntAgent:
     def explore(self, memory: MemorySystem) -> int:
         """The move to make: 0 to 4 for north, east, south, west and stay."""
         if not self.task.moves:
-            raise InputError(
-                "This agent was trained in the Room, where there are no moves. Train it in Rooms."
-            )
-        snapshot = self.snapshot(memory, list(memory.short_term))
-        values = self.values(MOVING, snapshot)[0]
-        if self.config.temperature:
-            # Seeded by the memory's shape and not its names, so one memory always gives one move.
-            seed = zlib.crc32(b"".join(part.tobytes() for part in snapshot[3:]))
-            values = values + self.config.temperature * np.random.default_rng(seed).gumbel(size=len(values))
-        return int(values.argmax())
-
-    def file(self, memory: MemorySystem, facts: Sequence[Memory]) -> list[str]:
-        """Where each of these short-term facts should go."""
-        best = self.values(FILING, self.snapshot(memory, facts)).argmax(1)
-        return [ACTIONS[self.config.filing_actions[choice]] for choice in best]
+            raise InputError("This agent was trained in the Room, which has no moves. Train it in Rooms.")
+        return self._moves([memory])[0]
 
     def snapshot(self, memory: MemorySystem, facts: Sequence[Memory]) -> Snapshot:
         return Snapshot.of(memory, self._numbering.copy(), facts)
 
-    def values(self, role: str, snapshot: Snapshot) -> Array:
-        """[choices, actions]. States recur across episodes, in the Room all of them, so they are cached."""
-        key = (role, *(part.tobytes() for part in snapshot))
-        values = self._values.get(key)
-        if values is None:
-            if len(self._values) >= _CACHED_STATES:
-                self._values.clear()
-            values = self._values[key] = self.brain.values(role, snapshot).parts[0].cpu().numpy()
-        return values
+    def scores(self, worlds: Sequence[WorldSource], episodes: Sequence[int]) -> Iterator[int]:
+        """As `tasks.scores`, but many episodes at a time, each in its own `MemorySystem`.
+
+        A network takes hardly longer over fifty memories than over one.
+        """
+        made = [self.task.make(world) for world in worlds]
+        for first in range(0, len(episodes), _SIDE_BY_SIDE):
+            group = episodes[first : first + _SIDE_BY_SIDE]
+            envs = [copy.copy(made[episode % len(made)]) for episode in group]
+            yield from self._play_side_by_side(envs, [TEST_SEEDS + episode for episode in group])
+
+    def _play_side_by_side(self, envs: list[Environment], seeds: list[int]) -> list[int]:
+        """The episodes must be equally long."""
+        memories = [open_with_prior(None, self.prior, **self._settings("forget")) for _ in envs]
+        observations = [env.reset(seed=seed)[0] for env, seed in zip(envs, seeds, strict=True)]
+        totals, over = [0] * len(envs), False
+        while not over:
+            for memory, seen in zip(memories, observations, strict=True):
+                memory.observe(seen["facts"], time=seen["time"])
+            if self.config.window is None:
+                self._file_short_term(memories)
+            moves = self._moves(memories) if self.task.moves else [None] * len(envs)
+            for i, env in enumerate(envs):
+                action = {"answers": answer(memories[i], observations[i]["questions"]), "move": moves[i]}
+                observations[i], reward, over, _, _ = env.step(action)
+                totals[i] += int(float(reward))
+        return totals
+
+    def _file_short_term(self, memories: list[MemorySystem]) -> None:
+        observed = [list(memory.short_term) for memory in memories]
+        longest = max(map(len, observed))
+        at_once = 1 if self.config.paper else longest
+        for first in range(0, longest, at_once):
+            groups = [facts[first : first + at_once] for facts in observed]
+            for memory, facts, kinds in zip(memories, groups, self.filings(memories, groups), strict=True):
+                for fact, kind in zip(facts, kinds, strict=False):
+                    if kind != "forget":
+                        memory.remember(fact.triple, kind=kind)
+
+    def filings(self, memories: Sequence[MemorySystem], facts: Sequence[Sequence[Memory]]) -> list[list[str]]:
+        """Where each memory's given facts should go, padded to one length."""
+        values = self.brain.values(FILING, Snapshot.stack(list(map(self.snapshot, memories, facts))))
+        kinds = [ACTIONS[action] for action in self.config.filing_actions]
+        return [[kinds[choice] for choice in row] for row in values.argmax(2).tolist()]
+
+    def _moves(self, memories: Sequence[MemorySystem]) -> list[int]:
+        snapshots = [self.snapshot(memory, list(memory.short_term)) for memory in memories]
+        values = self.brain.values(MOVING, Snapshot.stack(snapshots))[:, 0]
+        if self.config.temperature:
+            # Seeded by the memory itself, so that one memory always gives one move.
+            seeds = [zlib.crc32(b"".join(part.tobytes() for part in snapshot)) for snapshot in snapshots]
+            noise = [np.random.default_rng(seed).gumbel(size=values.shape[1]) for seed in seeds]
+            values = values + self.config.temperature * np.array(noise)
+        moves: list[int] = values.argmax(1).tolist()
+        return moves
+
+    def _settings(self, policy: str | Policy) -> dict[str, Any]:
+        settings = self.task.settings(self.config.capacity, self.config.memory)
+        if self.config.window is None:
+            return settings | {"policy": policy}
+        return settings | {"policy": _HistoryPolicy(self.config.window), "episodic_capacity": None}
 
 
 class _NetworkPolicy:
@@ -83,7 +120,7 @@ class _NetworkPolicy:
             observed = [] if self._agent.config.paper else list(memory.short_term)
             # Facts that were observed earlier at this time have been filed already.
             facts = observed[observed.index(fact) :] if fact in observed else [fact]
-            self._decided = dict(zip(facts, self._agent.file(memory, facts), strict=True))
+            self._decided = dict(zip(facts, self._agent.filings([memory], [facts])[0], strict=True))
         return self._decided.pop(fact)
 
 

@@ -1,14 +1,13 @@
 """Many episodes of an environment stepped at once, for training, on the worlds' own dynamics.
 
-An arena knows the future of its episodes, so it can say what a memory is worth: how many of the
-remaining questions it would be expected to answer if it never changed again. Only rewards use that.
+An arena knows the truth and the chances of its world, so it can say what a memory's answers are worth.
+Only rewards use that: no network is shown it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Protocol
 
 import numpy as np
 
@@ -19,27 +18,9 @@ from kgmem.environments.rooms_world import RoomsWorld
 from kgmem.errors import InputError
 
 MAX_ROOM_STEPS = 2048
-MAX_ROOMS_OBJECTS = 512
-
-
-class Arena(Protocol):
-    names: list[str]
-    """The names of the first world."""
-    steps: int
-    asked_per_step: int
-    most_facts: int
-    questions: Array
-    """[episodes, questions]: all that may be asked."""
-
-    def begin(self, rng: np.random.Generator, episodes: int, scatter: float = 0) -> None:
-        """Start new episodes. That share of them starts in a random room."""
-
-    def facts(self, time: int) -> Array: ...
-
-    def value(self, answers: Array, time: int) -> tuple[Array, Array]:
-        """The expected reward of these answers now, and summed from now to the end."""
-
-    def move(self, moves: Array) -> None: ...
+MAX_ROOMS_SIZE = 512
+PATIENCE = 0.92
+"""What an answer is worth one step later, where only the near future counts."""
 
 
 class RoomArena:
@@ -73,14 +54,13 @@ class RoomArena:
     def facts(self, time: int) -> Array:
         return self._seen[self._world, time, None]
 
-    def value(self, answers: Array, time: int) -> tuple[Array, Array]:
-        right = answers == self._truths
-        return (right * self._chance[self._world, time]).sum(1), (
-            right * self._to_come[self._world, time]
-        ).sum(1)
+    def expected(self, answers: Array, time: int) -> Array:
+        """The expected reward of these answers to `questions`."""
+        return _dot(answers == self._truths, self._chance[self._world, time])
 
-    def move(self, moves: Array) -> None:
-        pass
+    def worth(self, answers: Array, time: int) -> Array:
+        """The same, summed from that time to the end."""
+        return _dot(answers == self._truths, self._to_come[self._world, time])
 
 
 class RoomsArena:
@@ -89,8 +69,10 @@ class RoomsArena:
     steps, asked_per_step = STEPS, QUESTIONS
 
     def __init__(self, worlds: Sequence[RoomsWorld]) -> None:
-        if len(worlds[0].objects) > MAX_ROOMS_OBJECTS:
-            raise InputError(f"Training takes at most {MAX_ROOMS_OBJECTS} objects. Use a smaller world.")
+        if max(len(worlds[0].objects), len(worlds[0].rooms)) > MAX_ROOMS_SIZE:
+            raise InputError(
+                f"Training takes at most {MAX_ROOMS_SIZE} rooms or objects. Use a smaller world."
+            )
         self._worlds = worlds
         self.most_facts = 5 + len(worlds[0].objects)
         numberings = [Numbering([*world.rooms, *world.objects], owners=False) for world in worlds]
@@ -106,29 +88,71 @@ class RoomsArena:
                 for w in worlds
             ]
         )
+        self._nearness = np.array([_nearness(beyond) for beyond in self._beyond])
+        staying = np.array([_staying(world, max(4, 64 // len(worlds))) for world in worlds])
+        staying *= self._asked[:, None]
+        soon = PATIENCE ** np.arange(STEPS)[:, None]
+        self._soon, self._later = ((staying * share).cumsum(1)[:, ::-1] for share in (soon, 1 - soon))
 
     def begin(self, rng: np.random.Generator, episodes: int, scatter: float = 0) -> None:
+        """Start new episodes, of which the share `scatter` start in a random room."""
         self._world = rng.integers(len(self._worlds), size=episodes)
         worlds = [self._worlds[index] for index in self._world]
-        self._room = np.array([world.agent_start.pick(rng.random()) for world in worlds])
+        self.room = np.array([world.agent_start.pick(rng.random()) for world in worlds])
         anywhere = rng.integers(len(worlds[0].rooms), size=episodes)
-        self._room = np.where(rng.random(episodes) < scatter, anywhere, self._room)
-        where = np.array([list(islice(world.drift(rng), STEPS)) for world in worlds])
+        self.room = np.where(rng.random(episodes) < scatter, anywhere, self.room)
+        where = self._where = np.array([list(islice(world.drift(rng), STEPS)) for world in worlds])
         self._truths = self._room_names[self._world[:, None, None], where].astype(np.int16)
         self._shuffle = rng.random(where.shape)
         self.questions = self._questions[self._world]
 
     def facts(self, time: int) -> Array:
-        here = self._room_names[self._world, self._room, None]
+        here = self._room_names[self._world, self.room, None]
         present = self._truths[:, time] == here
         order = np.argsort(self._shuffle[:, time] - present, 1)
         objects = np.take_along_axis((self.questions << BITS | here) * present, order, 1)
-        return np.concatenate([self._room_facts[self._world, self._room], objects], 1)
+        return np.concatenate([self._room_facts[self._world, self.room], objects], 1)
 
-    def value(self, answers: Array, time: int) -> tuple[Array, Array]:
-        right = self._truths[:, time:] == answers.astype(np.int16)[:, None]
-        asked = self._asked[self._world]
-        return (right[:, 0] * asked).sum(1), (right.sum(1, dtype=np.float32) * asked).sum(1)
+    def expected(self, answers: Array, time: int) -> Array:
+        return _dot(answers == self._truths[:, time], self._asked[self._world])
+
+    def worth_soon(self, answers: Array, time: int) -> Array:
+        """What the answers that are right will earn in the next dozen steps or so, if their objects stay."""
+        return _dot(answers == self._truths[:, time], self._soon[self._world, time])
+
+    def worth_later(self, answers: Array, time: int) -> Array:
+        """What they will earn after that."""
+        return _dot(answers == self._truths[:, time], self._later[self._world, time])
+
+    def promise(self, answers: Array, time: int) -> Array:
+        """What righting each wrong answer would soon earn, discounted by the walk to its object."""
+        nearness = self._nearness[self._world[:, None], self.room[:, None], self._where[:, time]]
+        # An object in sight that the memory still lacks was turned down, and promises nothing.
+        lacking = (answers != self._truths[:, time]) & (nearness < 1)
+        return _dot(lacking * nearness / PATIENCE, self._soon[self._world, time])
 
     def move(self, moves: Array) -> None:
-        self._room = self._beyond[self._world, self._room, moves]
+        self.room = self._beyond[self._world, self.room, moves]
+
+
+Arena = RoomArena | RoomsArena
+
+
+def _staying(world: RoomsWorld, samples: int) -> Array:
+    """[steps, objects]: an estimate of the chance that an object is where it was so many steps before."""
+    rng = np.random.default_rng(0)
+    where = np.array([list(islice(world.drift(rng), STEPS + 20)) for _ in range(samples)], np.int16)
+    return np.array([(where[:, lag:] == where[:, : -lag or None]).mean((0, 1)) for lag in range(STEPS)])
+
+
+def _dot(left: Array, right: Array) -> Array:
+    total: Array = (left * right).sum(1)
+    return total
+
+
+def _nearness(beyond: Array) -> Array:
+    """[from, to]: `PATIENCE` to the power of the distance."""
+    nearness = np.eye(len(beyond), dtype=np.float32)
+    while ((farther := np.maximum(nearness, PATIENCE * nearness[beyond].max(1))) > nearness).any():
+        nearness = farther
+    return nearness

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kgmem.agents.learnt.snapshot import BITS, FIELD, OWNERLESS, Array, Snapshot, last_match
 
 EPISODIC, SEMANTIC, FORGET = range(3)
+
+
+class Recalled(NamedTuple):
+    """Tails, of which 0 is no answer."""
+
+    answers: Array
+    by_strength: Array
+    semantic_size: Array
 
 
 class _Slots:
@@ -49,11 +59,12 @@ class ArrayMemory:
         self._episodic, self._semantic = (_Slots(rows, capacity) for capacity in capacities)
         self._decay, self._floor, self._window = decay, floor, window
         self._long_term: tuple[Array, Array, Array, Array] | None = None
+        self._recalled: tuple[Array, Recalled] | None = None
         self.now = 0
 
     def tick(self) -> None:
         self.now += 1
-        self._long_term = None
+        self._long_term = self._recalled = None
         if self._decay < 1:
             self._semantic.value = np.maximum(self._semantic.value * self._decay, self._floor)
         if self._window is not None:
@@ -61,7 +72,7 @@ class ArrayMemory:
 
     def file(self, facts: Array, actions: Array) -> None:
         """File each row's facts from left to right. One step must not file a fact twice."""
-        self._long_term = None
+        self._long_term = self._recalled = None
         actions = np.where(facts == 0, FORGET, actions)
         for column in np.flatnonzero((actions == EPISODIC).any(0)):
             rows = np.flatnonzero(actions[:, column] == EPISODIC)
@@ -76,13 +87,19 @@ class ArrayMemory:
             short_term, episodic, semantic, age, strength, np.full(len(age), self.now, np.float32)
         )
 
-    def recall(self, questions: Array) -> Array:
-        """The tail for each question, which is a fact shifted past its tail; 0 is no answer."""
+    def recall(self, questions: Array) -> Recalled:
+        """A question is a fact shifted past its tail."""
+        if self._recalled is None or self._recalled[0] is not questions:
+            self._recalled = questions, self._recall(questions)
+        return self._recalled[1]
+
+    def _recall(self, questions: Array) -> Recalled:
         episodic, semantic, _, _ = self._sorted()
         recent, newest = last_match(questions, episodic >> BITS)
         usual, strongest = last_match(questions & OWNERLESS >> BITS, semantic >> BITS)
-        tails: Array = np.where(recent, episodic.take(newest), semantic.take(strongest) * usual) & FIELD
-        return tails
+        by_strength = semantic.take(strongest) * usual & FIELD
+        tails = np.where(recent, episodic.take(newest) & FIELD, by_strength)
+        return Recalled(tails, by_strength, np.count_nonzero(semantic, 1))
 
     def _sorted(self) -> tuple[Array, Array, Array, Array]:
         if self._long_term is None:

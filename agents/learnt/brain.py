@@ -11,8 +11,8 @@ from kgmem.agents.learnt import paper
 from kgmem.agents.learnt.config import FILING, Config
 from kgmem.agents.learnt.encoders import Encoder, Inputs, SequenceEncoder
 from kgmem.agents.learnt.features import Scale, describe
-from kgmem.agents.learnt.networks import FilingNetwork, MovingNetwork, QValues
-from kgmem.agents.learnt.snapshot import COMMON_NAMES, Snapshot
+from kgmem.agents.learnt.networks import FilingNetwork, MovingNetwork
+from kgmem.agents.learnt.snapshot import COMMON_NAMES, Array, Snapshot
 from kgmem.agents.tasks import TASKS, split
 from kgmem.environments.room_world import Triple
 from kgmem.environments.rooms_world import MOVES
@@ -34,9 +34,9 @@ class Brain(nn.Module):
     def inputs(self, snapshot: Snapshot) -> Inputs:
         return Inputs.of(describe(snapshot.trimmed(), self.scale), next(self.parameters()).device)
 
-    def values(self, role: str, snapshot: Snapshot) -> QValues:
+    def values(self, role: str, snapshot: Snapshot) -> Array:
         with torch.inference_mode():
-            values: QValues = self.networks[role](self.inputs(snapshot))
+            values: Array = self.networks[role](self.inputs(snapshot)).cpu().numpy()
         return values
 
     def _build(self, role: str) -> nn.Module:

@@ -28,20 +28,21 @@ class Phase:
     role: str
     rounds: int
     episodes: int = 16
-    updates: int = 24
+    updates: int = 40
     warm_start: int = 0
     """Episodes played before the first round."""
-    batch: int = 16
-    segment: int = 8
+    batch: int = 32
+    segment: int = 4
     """A batch is made of runs of this many transitions, along which returns are mixed by `trace`."""
-    replay: int = 40_000
-    discount: float = 0.95
+    replay: int = 12_000
+    discount: float = 0.4
     trace: float = 0.8
     learning_rate: tuple[float, float] = (3e-3, 2e-4)
-    epsilon: tuple[float, float] = (0.5, 0.02)
+    epsilon: tuple[float, float] = (0.4, 0.05)
     """The first and the last value, as for the learning rate; it changes linearly."""
-    target_every: int = 16
-    validate_every: int = 4
+    reward_scale: float = 1.0
+    target_every: int = 8
+    validate_every: int = 2
     validation_episodes: int = 32
     scatter: float = 0.0
     """The share of training episodes that start in a random room."""
@@ -59,11 +60,14 @@ class Config:
     """A path, a seed, or "generated" for many generated worlds, whose names are not learnt."""
     seed: int = 0
     width: int = 16
-    reward_scale: float = 1.0
     write_cost: float = 0.0
     """Charged in training for each fact that is filed, so that what is of no use is forgotten."""
+    rent: float = 0.0
+    """Charged in Rooms' training for a full semantic memory, a step, so that only what lasts goes there."""
+    restlessness: float = 0.0
+    """Charged in training for a move to the room just left, and less for one that was left longer ago."""
     temperature: float = 0.0
-    """Above 0, moves are drawn by a softmax of their values, which breaks loops in unknown mazes."""
+    """Above 0, moves are drawn by a softmax of their values, which breaks loops."""
     phases: tuple[Phase, ...] = ()
 
     def __post_init__(self) -> None:
@@ -130,17 +134,20 @@ def preset(*, effort: float = 1.0, **choices: Any) -> Config:
 
 
 def _default(config: Config) -> Config:
+    """Discounts are short because the rewards already hold the future (see `rewards`)."""
     if config.task == "room":
-        return replace(
-            config,
-            reward_scale=0.5,
-            phases=(Phase(role=FILING, rounds=20, validation_episodes=1, validate_every=2),),
-        )
+        filing = Phase(role=FILING, rounds=6, segment=2, replay=6000, learning_rate=(6e-3, 1e-3))
+        if config.world != GENERATED:  # one world shows one stream, so one episode gives the exact score
+            filing = replace(filing, validation_episodes=1)
+        # Then a longer view, to learn that a slot can be worth more later than a fact is now.
+        patient = replace(filing, rounds=8, discount=0.85, epsilon=(0.15, 0.02), learning_rate=(3e-3, 3e-4))
+        return replace(config, write_cost=0.15, phases=(filing, replace(patient, batch=20, segment=4)))
+    filing = Phase(role=FILING, rounds=8, updates=48, discount=0.3, epsilon=(0.4, 0.1), scatter=0.7)
+    filing = replace(filing, reward_scale=0.2, validate_every=8)
+    moving = Phase(role=MOVING, rounds=18, episodes=24, updates=32, discount=0.85, epsilon=(0.3, 0))
+    moving = replace(moving, scatter=0.2, reward_scale=0.15, validate_every=3)
     return replace(
-        config,
-        reward_scale=0.03,
-        write_cost=0.3,
-        phases=(Phase(role=FILING, rounds=12), Phase(role=MOVING, rounds=32)),
+        config, write_cost=0.3, rent=1.5, restlessness=4, temperature=0.06, phases=(filing, moving)
     )
 
 

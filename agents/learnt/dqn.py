@@ -11,7 +11,6 @@ from torch import Tensor
 
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import Phase
-from kgmem.agents.learnt.networks import QValues
 from kgmem.agents.learnt.snapshot import Array, Snapshot
 
 
@@ -21,6 +20,7 @@ class Transitions(NamedTuple):
     states: Snapshot
     actions: Array
     rewards: Array
+    """[rows, choices], like the actions."""
     last: Array
 
 
@@ -50,21 +50,35 @@ class Replay:
         return Transitions(Snapshot(*states), actions, rewards, last)
 
 
-def double_q(online: QValues, target: QValues) -> Tensor:
-    """The target network's value of the action that the online network prefers."""
-    return target.of(online.best())
+def _pick(values: Tensor, actions: Tensor) -> Tensor:
+    return values.gather(-1, actions.unsqueeze(-1)).squeeze(-1)
 
 
-def lambda_returns(rewards: Tensor, discounts: Tensor, next_values: Tensor, traces: Tensor) -> Tensor:
-    """G_t = r_t + discount_t * ((1 - trace_t) * next_value_t + trace_t * G_t+1), for [steps, runs].
+def td_targets(
+    online: Tensor,
+    target: Tensor,
+    actions: Tensor,
+    rewards: Tensor,
+    real: Tensor,
+    discounts: Tensor,
+    trace: float,
+) -> Tensor:
+    """Double Q(λ) targets for all steps but the last, which only lends its values.
 
-    The last step has no G_t+1, and takes its next value whole.
+    `online` and `target` are [steps, runs, choices, actions]; `actions`, `rewards` and `real`, which is
+    False for padding, are [steps, runs, choices]; `discounts` is [steps, runs], and 0 at an episode's end.
+    A choice leads to one of the next step's choices, all alike. A return follows only the actions that
+    the online network would take today (Watkins, 1989).
     """
-    returns, following = [], next_values[-1]
-    for step in reversed(range(len(rewards))):
-        following = rewards[step] + discounts[step] * torch.lerp(next_values[step], following, traces[step])
-        returns.append(following)
-    return torch.stack(returns[::-1])
+    best = online.argmax(-1)
+    values, traces = _pick(target, best), trace * (actions == best)
+    shares = real / real.sum(-1, keepdim=True).clamp(min=1)
+    targets, following = [], values[-1]
+    for step in reversed(range(len(rewards) - 1)):
+        future = (torch.lerp(values[step + 1], following, traces[step + 1]) * shares[step + 1]).sum(-1)
+        following = rewards[step] + (discounts[step] * future).unsqueeze(-1)
+        targets.append(following)
+    return torch.stack(targets[::-1])
 
 
 class Learner:
@@ -93,15 +107,13 @@ class Learner:
 
     def loss(self, runs: Transitions) -> Tensor:
         phase, inputs = self._phase, self._brain.inputs(runs.states)
-        online: QValues = self.network(inputs)
-        actions, rewards, last = (torch.from_numpy(column).to(online.base.device) for column in runs[1:])
-        actions = actions[:, : online.parts.shape[1]].long()
-        shape = (phase.segment + 1, -1)
-        taken = online.of(actions).view(shape)
+        steps = (phase.segment + 1, -1)
+        online = self.network(inputs).unflatten(0, steps)
+        choices = online.shape[2]
+        actions, rewards, last = (torch.from_numpy(a).to(online.device).unflatten(0, steps) for a in runs[1:])
+        actions, rewards = actions[..., :choices].long(), rewards[..., :choices]
+        real = inputs.held[:, :choices].unflatten(0, steps)
         with torch.no_grad():
-            next_values = double_q(online, self.target(inputs)).view(shape)[1:]
-            # A return follows only the steps that the policy would take today (Watkins).
-            greedy = (taken == online.of(online.best()).view(shape))[1:]
-            discounts = phase.discount * ~last.view(shape)[:-1]
-            returns = lambda_returns(rewards.view(shape)[:-1], discounts, next_values, phase.trace * greedy)
-        return torch.nn.functional.huber_loss(taken[:-1], returns)
+            target = self.target(inputs).unflatten(0, steps)
+            targets = td_targets(online, target, actions, rewards, real, phase.discount * ~last, phase.trace)
+        return torch.nn.functional.huber_loss(_pick(online, actions)[:-1][real[:-1]], targets[real[:-1]])

@@ -1,8 +1,9 @@
-"""Q-networks. Each maps `Inputs` to the value of the memory and the worth of each action."""
+"""Q-networks. Each maps `Inputs` to Q-values, [rows, choices, actions].
+
+Filing an observation is one choice for each of its facts, and a move is one choice.
+"""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,22 +15,8 @@ from kgmem.agents.learnt.snapshot import AGENT_ID, AT_ID, NORTH_ID
 HIDDEN = 64
 
 
-class QValues(NamedTuple):
-    """Q(s, a_1..a_k) = base(s) + the sum over choices i of parts(s, i, a_i).
-
-    Filing an observation is a choice for each fact, and a move is one choice. Padding has parts of 0.
-    """
-
-    base: Tensor
-    """[rows]."""
-    parts: Tensor
-    """[rows, choices, actions]."""
-
-    def of(self, actions: Tensor) -> Tensor:
-        return self.base + self.parts.gather(2, actions.unsqueeze(2)).sum((1, 2))
-
-    def best(self) -> Tensor:
-        return self.parts.argmax(2)
+def dueling(value: Tensor, advantage: Tensor) -> Tensor:
+    return value + advantage - advantage.mean(-1, keepdim=True)
 
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -66,7 +53,7 @@ class _Network(nn.Module):
         hidden = self.embedding(inputs.names[at], inputs.features[at])
         hidden = hidden + self.from_fact(facts.flatten(0, 1).index_select(0, row * facts.shape[1] + position))
         scores = self.score(hidden + self.from_context(context).index_select(0, row))
-        return self.base(context).squeeze(1), scores.new_zeros(*scored.shape, scores.shape[1]).index_put(
+        return self.base(context).unsqueeze(1), scores.new_zeros(*scored.shape, scores.shape[1]).index_put(
             at, scores
         )
 
@@ -77,12 +64,11 @@ class FilingNetwork(_Network):
     def __init__(self, encoder: Encoder, vocabulary: int, width: int, actions: int) -> None:
         super().__init__(encoder, vocabulary, width, 1 + actions)
 
-    def forward(self, inputs: Inputs) -> QValues:
+    def forward(self, inputs: Inputs) -> Tensor:
         facts, episodes, _ = inputs.widths
         next_evicted = inputs.names.new_tensor([[facts, facts + episodes]])
         base, scores = self.scores(inputs, inputs.held[:, :facts], next_evicted)
-        value, advantage = scores[..., :1], scores[..., 1:]
-        return QValues(base, value + advantage - advantage.mean(2, keepdim=True))
+        return dueling(base + scores[..., :1], scores[..., 1:])
 
 
 class MovingNetwork(_Network):
@@ -91,11 +77,10 @@ class MovingNetwork(_Network):
     def __init__(self, encoder: Encoder, vocabulary: int, width: int) -> None:
         super().__init__(encoder, vocabulary, width, 1)
 
-    def forward(self, inputs: Inputs) -> QValues:
+    def forward(self, inputs: Inputs) -> Tensor:
         _, heads, relations, _ = inputs.names[:, : inputs.widths[0], :, None].unbind(2)
         sides = relations == NORTH_ID + torch.arange(4, device=relations.device)
         about = torch.cat([sides, (heads == AGENT_ID) & (relations == AT_ID)], 2)
         north_and_here = about[..., ::4].byte().argmax(1)
         base, scores = self.scores(inputs, about.any(2), north_and_here)
-        advantage = (scores * about).sum(1, keepdim=True)
-        return QValues(base, advantage - advantage.mean(2, keepdim=True))
+        return dueling(base, (scores * about).sum(1, keepdim=True))

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from kgmem.agents.learnt.encoders import Inputs, KindAttention, known
-from kgmem.agents.learnt.networks import QValues, mlp
+from kgmem.agents.learnt.networks import dueling, mlp
 
 
 class RoomNetwork(nn.Module):
@@ -20,15 +20,15 @@ class RoomNetwork(nn.Module):
         self.mlps = nn.ModuleList(nn.Sequential(mlp(width, width, width), nn.ReLU()) for _ in range(3))
         self.head = mlp(3 * width, 3 * width, actions)
 
-    def forward(self, inputs: Inputs) -> QValues:
+    def forward(self, inputs: Inputs) -> Tensor:
         owner, thing, _, place = self.names(known(inputs.names, self.names.num_embeddings)).unbind(2)
         kinds = torch.cat([owner + thing, place], 2).split(inputs.widths, 1)
         read = [
             after(lstm(nn.functional.pad(kind, (0, 0, 0, length - kind.shape[1])))[0][:, -1])
             for kind, length, lstm, after in zip(kinds, self.lengths, self.lstms, self.mlps, strict=True)
         ]
-        values = self.head(torch.cat(read, 1))
-        return QValues(values.new_zeros(len(values)), values.unsqueeze(1))
+        values: Tensor = self.head(torch.cat(read, 1))
+        return values.unsqueeze(1)
 
 
 class RoomsEncoder(nn.Module):
@@ -71,7 +71,6 @@ class RoomsNetwork(nn.Module):
         self.value = mlp(width, width, 1)
         self.advantage = mlp(width, width, actions)
 
-    def forward(self, inputs: Inputs) -> QValues:
+    def forward(self, inputs: Inputs) -> Tensor:
         summary = self.encoder(inputs, self.kinds)
-        advantage = self.advantage(summary).unsqueeze(1)
-        return QValues(self.value(summary).squeeze(1), advantage - advantage.mean(2, keepdim=True))
+        return dueling(self.value(summary), self.advantage(summary)).unsqueeze(1)

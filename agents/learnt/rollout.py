@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kgmem.agents.learnt.arena import Arena
+from kgmem.agents.learnt.arena import Arena, RoomsArena
 from kgmem.agents.learnt.array_memory import EPISODIC, FORGET, SEMANTIC, ArrayMemory
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import FILING, MOVING
 from kgmem.agents.learnt.dqn import Transitions
+from kgmem.agents.learnt.rewards import MovingReward, file_for_reward
 from kgmem.agents.learnt.snapshot import (
     AGENT_ID,
     AT_ID,
@@ -24,7 +25,6 @@ from kgmem.agents.learnt.snapshot import (
     Numbering,
     Snapshot,
     fields,
-    last_match,
 )
 from kgmem.agents.rules import remembered_door
 
@@ -49,27 +49,10 @@ class _Record:
         return Transitions(states, by_episode(self.actions), rewards, last.ravel())
 
 
-class _PerfectMemory:
-    """Keeps every last sighting. What it gains is the luck of the walk, which no filing can change."""
-
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
-        self._answers = np.zeros_like(arena.questions)
-        self._worth = np.zeros(len(arena.questions))
-
-    def gain(self, facts: Array, time: int) -> Array:
-        seen, position = last_match(self._arena.questions, facts >> BITS)
-        self._answers = np.where(seen, facts.take(position) & FIELD, self._answers)
-        expected, worth = self._arena.value(self._answers, time)
-        gain: Array = worth - self._worth
-        self._worth = worth - expected
-        return gain
-
-
 class Rollout:
     """Plays the arena's current episodes. A rule moves until `moves_learnt`, as in the papers' first phase.
 
-    The policy in `role` takes random actions at the rate `epsilon`, and its transitions are kept.
+    The policy in `role`, if any, takes random actions at the rate `epsilon`, and its transitions are kept.
     """
 
     def __init__(
@@ -77,45 +60,42 @@ class Rollout:
         brain: Brain,
         arena: Arena,
         rng: np.random.Generator,
-        role: str,
+        role: str | None,
         epsilon: float,
         moves_learnt: bool,
     ) -> None:
         self._brain, self._arena, self._rng = brain, arena, rng
         self._role, self._epsilon, self._moves_learnt = role, epsilon, moves_learnt
-        self._records = {FILING: _Record(), MOVING: _Record()}
+        self._record = _Record()
         self._episodes = len(arena.questions)
+        self._moving_reward = MovingReward(brain.config.restlessness)
         self.scores = self._play()
         """Each episode's expected score."""
 
-    def transitions(self) -> Transitions:
-        return self._records[self._role].transitions(self._brain.config.reward_scale)
+    def transitions(self, reward_scale: float) -> Transitions:
+        return self._record.transitions(reward_scale)
 
     def _play(self) -> Array:
-        arena, config, memory = self._arena, self._brain.config, self._fresh_memory()
-        filings, moves = self._records[FILING], self._records[MOVING]
-        scores, perfect = np.zeros(self._episodes), _PerfectMemory(arena)
-        worth_before = arena.value(memory.recall(arena.questions), 0)[1]
+        arena, memory, record = self._arena, self._fresh_memory(), self._record
+        scores = np.zeros(self._episodes)
         for time in range(arena.steps):
             facts = arena.facts(time)
-            writes = self._file(memory, facts)
-            expected, worth = arena.value(memory.recall(arena.questions), time)
+            before = memory.recall(arena.questions)
+            self._file(memory, facts)
+            after = memory.recall(arena.questions)
+            expected = arena.expected(after.answers, time)
             scores += expected
-            if config.paper:
-                filing_reward = moving_reward = self._rng.binomial(
-                    arena.asked_per_step, np.minimum(expected / arena.asked_per_step, 1)
-                )
-            else:
-                # Answers are paid for when they are filed: the gains sum to the score, less the prior's.
-                gain, worth_before = worth - worth_before, worth - expected
-                luck = perfect.gain(facts, time) if self._role == FILING and self._brain.task.moves else 0
-                filing_reward, moving_reward = gain - luck - config.write_cost * writes, np.zeros_like(gain)
-                if moves.rewards:
-                    moves.rewards[-1] = gain
-            filings.rewards.append(filing_reward)
-            if self._brain.task.moves:
+            if self._role is not None and self._brain.config.paper:
+                chance = np.minimum(expected / arena.asked_per_step, 1)
+                record.rewards.append(self._rng.binomial(arena.asked_per_step, chance)[:, None])
+            elif self._role == MOVING and isinstance(arena, RoomsArena):
+                # A move is paid by what is found after it, and the last by nothing.
+                found = self._moving_reward(arena, before, after, time)
+                if time:
+                    record.rewards[-1][:, 0] = found
+                record.rewards.append(np.zeros((self._episodes, 1)))
+            if isinstance(arena, RoomsArena):
                 arena.move(self._move(memory, facts))
-                moves.rewards.append(moving_reward)
             memory.tick()
         return scores
 
@@ -130,24 +110,22 @@ class Rollout:
         memory.file(prior, np.full(prior.shape, SEMANTIC))
         return memory
 
-    def _file(self, memory: ArrayMemory, facts: Array) -> Array:
-        """Returns how many facts each episode filed."""
-        config = self._brain.config
+    def _file(self, memory: ArrayMemory, facts: Array) -> None:
+        config, learning = self._brain.config, self._role == FILING
         if config.window is not None:
             memory.file(facts, np.full(facts.shape, EPISODIC))
-            return np.zeros(self._episodes)
+            return
         # The papers decide on one fact at a time, and pay only the step's last.
         groups = np.split(facts, facts.shape[1], 1) if config.paper else [facts]
-        writes = np.zeros(self._episodes)
         for position, group in enumerate(filter(np.any, groups)):
-            if position:
-                self._records[FILING].rewards.append(np.zeros(self._episodes))
-            actions = np.array(config.filing_actions)[
-                self._choose(FILING, memory.snapshot(group), group.shape[1])
-            ]
-            memory.file(group, actions)
-            writes += ((actions != FORGET) & (group != 0)).sum(1)
-        return writes
+            if position and learning:
+                self._record.rewards.append(np.zeros(group.shape))
+            choices = self._choose(FILING, memory.snapshot(group), group.shape[1])
+            actions = np.where(group == 0, FORGET, np.array(config.filing_actions)[choices])
+            if learning and not config.paper:
+                self._record.rewards.append(file_for_reward(self._brain, self._arena, memory, group, actions))
+            else:
+                memory.file(group, actions)
 
     def _move(self, memory: ArrayMemory, facts: Array) -> Array:
         if self._moves_learnt:
@@ -159,7 +137,7 @@ class Rollout:
         return moves
 
     def _remembered_doors(self, memory: ArrayMemory, facts: Array) -> Array:
-        rooms = memory.recall(np.full((self._episodes, 1), AGENT_ID << BITS | AT_ID))[:, 0]
+        rooms = memory.recall(np.full((self._episodes, 1), AGENT_ID << BITS | AT_ID)).answers[:, 0]
         held = fields(np.concatenate(memory.snapshot(facts)[1:3], 1)).tolist()
         rng = random.Random(self._rng.random())
         sides = [
@@ -173,7 +151,7 @@ class Rollout:
         options = len(config.filing_actions) if role == FILING else 5
         actions = np.zeros((self._episodes, choices), np.int8)
         if epsilon < 1:
-            values = self._brain.values(role, state).parts.cpu().numpy()
+            values = self._brain.values(role, state)
             if role == MOVING and config.temperature:
                 values = values + config.temperature * self._rng.gumbel(size=values.shape)
             actions[:, : values.shape[1]] = values.argmax(2)
@@ -181,6 +159,6 @@ class Rollout:
             exploring = self._rng.random(actions.shape) < epsilon
             actions[exploring] = self._rng.integers(options, size=np.count_nonzero(exploring))
         if role == self._role:
-            self._records[role].states.append(state)
-            self._records[role].actions.append(actions)
+            self._record.states.append(state)
+            self._record.actions.append(actions)
         return actions

@@ -102,6 +102,17 @@ class Snapshot(NamedTuple):
             np.array([now], np.float32),
         )
 
+    @classmethod
+    def stack(cls, snapshots: Sequence[Snapshot]) -> Snapshot:
+        """One batch from snapshots of one memory each."""
+        parts = []
+        for rows in list(zip(*snapshots, strict=True))[:5]:
+            part = np.zeros((len(rows), max(row.size for row in rows)), rows[0].dtype)
+            for number, row in enumerate(rows):
+                part[number, : row.size] = row
+            parts.append(part)
+        return cls._make([*parts, np.concatenate([snapshot.now for snapshot in snapshots])])
+
     def trimmed(self) -> Snapshot:
         """Without the padding that every row has."""
         k, e, s = (max(1, int(np.count_nonzero(facts.any(0)))) for facts in self[:3])

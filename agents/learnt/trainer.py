@@ -19,8 +19,8 @@ from kgmem.agents.tasks import GENERATED
 from kgmem.environments.room_world import RoomWorld
 from kgmem.environments.rooms_world import RoomsWorld
 
-TRAINING_WORLDS = range(1000, 1256)
-VALIDATION_WORLDS = range(2000, 2064)
+TRAINING_WORLDS = range(1000, 1128)
+VALIDATION_WORLDS = range(2000, 2032)
 """Seeds of generated worlds. Tests of transfer use seeds below 1000."""
 _TRAINING, _VALIDATION = range(2)
 
@@ -75,7 +75,7 @@ class Trainer:
             for _ in range(episodes // at_once):
                 self._arena.begin(rng, at_once, phase.scatter)
                 rollout = Rollout(brain, self._arena, rng, phase.role, epsilon, moves_learnt)
-                learner.replay.add(rollout.transitions())
+                learner.replay.add(rollout.transitions(phase.reward_scale))
                 scores.append(rollout.scores.mean())
             return float(np.mean(scores or 0))
 
@@ -98,9 +98,7 @@ class Trainer:
     def _validate(self, phase: Phase, moves_learnt: bool) -> float:
         rng = np.random.default_rng([_VALIDATION, self.config.seed])
         self._validation_arena.begin(rng, phase.validation_episodes)
-        return float(
-            Rollout(self.brain, self._validation_arena, rng, phase.role, 0, moves_learnt).scores.mean()
-        )
+        return float(Rollout(self.brain, self._validation_arena, rng, None, 0, moves_learnt).scores.mean())
 
 
 def _between(ends: tuple[float, float], progress: float) -> float:

@@ -46,7 +46,7 @@ def command(
                 )
             scores.append(tasks.play_and_keep(player, worlds[0], memory))
     with progress_bar("Playing", episodes - len(scores)) as advance:
-        for score in tasks.scores(player, worlds, range(len(scores), episodes)):
+        for score in player.scores(worlds, range(len(scores), episodes)):
             scores.append(score)
             advance(1)
     result = Stat.of(scores)

@@ -1,0 +1,238 @@
+"""Trained agents as their users meet them: run folders, commands and real memories."""
+
+import json
+import pickle
+import shutil
+import statistics
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import kgmem
+import kgmem.cli
+from kgmem import InputError
+from kgmem.agents import load
+from kgmem.agents.learnt.agent import LearntAgent
+from kgmem.agents.learnt.arena import RoomArena
+from kgmem.agents.learnt.config import preset
+from kgmem.agents.learnt.rollout import Rollout
+from kgmem.agents.learnt.trainer import Trainer
+from kgmem.agents.learnt.training import train
+from kgmem.agents.rules import RuleAgent
+from kgmem.agents.tasks import play, scores, scoring_worlds
+from kgmem.environments.room import generate_room
+from kgmem.environments.room_world import RoomWorld
+from kgmem.environments.rooms import RoomsEnv, generate_rooms
+
+GOLDEN = Path(__file__).parents[1] / "golden/run"
+torch.set_num_threads(1)
+
+
+@pytest.fixture
+def world(tmp_path):
+    path = tmp_path / "world.json"
+    path.write_text(json.dumps(generate_room(people=6, things=3, places=4, steps=10)))
+    return str(path)
+
+
+def brief(rounds=1, **choices):
+    config = preset(**choices)
+    small = {"episodes": 1, "updates": 2, "batch": 4, "warm_start": 0, "validation_episodes": 1}
+    return replace(config, phases=tuple(replace(p, rounds=rounds, **small) for p in config.phases[:2]))
+
+
+@pytest.fixture
+def kgmem_says(monkeypatch, capsys, tmp_path):
+    """Runs a command in this process, since importing torch takes seconds."""
+
+    def run(*arguments, status=0):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["kgmem", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            kgmem.cli.main()
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        return err if status else out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {},
+        {"memory": "semantic"},
+        {"memory": "history"},
+        {"preset": "paper"},
+        {"preset": "paper", "memory": "history"},
+    ],
+    ids=str,
+)
+def test_every_rooms_agent_trains_and_plays_alike_alone_and_side_by_side(choices):
+    trainer = Trainer(brief(task="rooms", capacity=12, **choices))
+    before = [weights.clone() for weights in trainer.brain.parameters()]
+    list(trainer.rounds())
+    assert any((old != new).any() for old, new in zip(before, trainer.brain.parameters(), strict=True))
+    agent = LearntAgent(trainer.brain)
+    agent.task = replace(agent.task, make=lambda world: RoomsEnv(world, steps=12))
+    world = generate_rooms(rooms=4)
+    alone = list(scores(agent, [world], range(3)))
+    assert alone == list(agent.scores([world], range(3)))
+    assert max(alone) > 0
+
+
+def test_training_and_the_real_memory_agree_on_an_agents_score():
+    agent, world, rng = load("room"), RoomWorld.load(7), np.random.default_rng(0)
+    arena, memory, exact = RoomArena([world]), agent.open_memory(), 0
+    arena.begin(rng, 1)
+    for time, (fact, askable) in enumerate(list(world.stream())[:-1]):
+        memory.observe([fact], time=time)
+        exact += statistics.fmean(
+            getattr(memory.recall(*held[:2]), "tail", "") == held[2] for held in askable
+        )
+    assert Rollout(agent.brain, arena, rng, None, 0, False).scores[0] == pytest.approx(exact, abs=1e-3)
+
+
+def test_the_history_agent_keeps_its_last_whole_observations():
+    memory = LearntAgent(Trainer(preset(task="rooms", capacity=12, memory="history")).brain).open_memory()
+    for time in range(5):
+        memory.observe([(f"thing {i}", "atlocation", f"room {time}") for i in range(9)], time=time)
+    assert [m.timestamp for m in memory.episodic] == [3] * 9 + [4] * 9
+
+
+@pytest.mark.parametrize("name", ["room", "rooms"])
+def test_shipped_agents_beat_the_papers_rules_in_worlds_they_never_saw(name):
+    agent = load(name)
+    worlds = scoring_worlds(agent.task, "generated")[:6]
+    learnt = statistics.fmean(agent.scores(worlds, range(6)))
+    for rule in ("episodic", "semantic", "random"):
+        assert learnt > statistics.fmean(
+            scores(RuleAgent(agent.task, rule, agent.config.capacity), worlds, range(6))
+        )
+
+
+def test_an_agent_plays_the_same_on_every_store_and_keeps_nothing_outside_it(stores, store_kind, store):
+    agent, env = load("rooms"), RoomsEnv(generate_rooms(rooms=6), steps=8)
+    name = stores.open(store_kind, **agent.task.settings(agent.config.capacity)).agent
+    with agent.open_memory() as here, agent.open_memory(store, agent=name) as there:
+        assert play(agent, env, here, 0) == play(agent, env, there, 0) > 0
+        assert [*here.episodic, *here.semantic] == [*there.episodic, *there.semantic]
+        assert len(there.timeline) == 0
+        assert load("rooms").explore(there) == agent.explore(here)
+
+
+def test_an_empty_memory_and_unknown_terms_work():
+    agent = load("rooms")
+    memory = agent.open_memory()
+    assert agent.explore(memory) in range(5)
+    odd = [("茶", "is", 1), ("茶", "is", True), (kgmem.Blank("b"), "atlocation", 2.5), ("茶", "is", 1)]
+    memory.observe(odd, time=10**6, qualifiers={"by": "me"})
+    memory.observe([("sta_000", "atlocation", "attic")], time=10**6)
+    assert agent.explore(memory) in range(5)
+    assert len(pickle.loads(pickle.dumps(memory)).short_term) == 4
+    with pytest.raises(InputError, match="no moves"):
+        load("room").explore(memory)
+    with pytest.raises(InputError, match="its own decay"):
+        agent.open_memory(decay=0.5)
+
+
+def test_train_then_evaluate_and_leave_a_memory(kgmem_says, world, tmp_path):
+    training = ["train", "room", "--capacity", 4, "--world", "world.json", "--pretrained", "--effort", 0.01]
+    assert json.loads(kgmem_says(*training, "--json"))["validation"] > 0
+    files = {path.name: path.read_bytes() for path in (tmp_path / "runs/room").iterdir()}
+    assert set(files) == {"config.json", "weights.safetensors", "metrics.json", "curves.png"}
+    assert "--overwrite" in kgmem_says(*training, "--seed", 1, status=2)
+    kgmem_says(*training, "--overwrite")
+    assert (tmp_path / "runs/room/weights.safetensors").read_bytes() == files["weights.safetensors"]
+
+    scoring = ["evaluate", "runs/room", "--episodes", 3, "--json"]
+    assert kgmem_says(*scoring) == kgmem_says(*scoring, "--store", "m.kgmem")
+    assert "--overwrite" in kgmem_says(*scoring, "--store", "m.kgmem", status=2)
+    assert kgmem_says(*scoring) == kgmem_says(*scoring, "--store", "m.kgmem", "--overwrite")
+    with kgmem.open(tmp_path / "m.kgmem") as memory:
+        assert (memory.now, len(memory.semantic)) == (9, 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train kitchen", "room, rooms"),
+        ("train room --capacity 3", "even"),
+        ("train room --capacity 0", "capacity"),
+        ("train room --encoder cnn", "lstm, gnn"),
+        ("train room --world nowhere.json", "nowhere.json"),
+        ("train rooms --world world.json", "another environment"),
+        ("train rooms --pretrained", "Prior knowledge"),
+        ("train room --device abacus", "--device cpu"),
+        ("train room --out .", "other files"),
+        ("train room --out world.json", "other files"),
+        ("evaluate nowhere", "kgmem train"),
+        ("reproduce nothing", "paper-preset"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(kgmem_says, arguments, cause, world, tmp_path):
+    (line,) = kgmem_says(*arguments.split(), status=2).splitlines()
+    assert cause in line
+    assert [path.name for path in tmp_path.iterdir()] == ["world.json"]
+
+
+def test_an_interrupted_run_goes_on_where_it_was(world, tmp_path):
+    def interrupt(rounds):
+        raise KeyboardInterrupt
+
+    config, folder, reports = brief(3, task="room", capacity=2, world=world), tmp_path / "run", []
+    with pytest.raises(KeyboardInterrupt):
+        train(config, folder, report=interrupt)
+    with pytest.raises(InputError, match="unfinished run with other settings"):
+        train(replace(config, seed=1), folder)
+    metrics = train(config, folder, report=reports.append)
+    assert (reports, len(metrics)) == ([1] * 6, 6)
+    assert metrics[0]["loss"] == next(Trainer(config).rounds())["loss"]
+    assert not (folder / "checkpoint.safetensors").exists()
+
+
+def test_the_golden_run_folder_opens_and_plays_as_it_did():
+    agent = load(GOLDEN)
+    assert list(agent.scores([0], range(3))) == json.loads((GOLDEN / "scores.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("weights.safetensors", lambda content: content[:-9], "damaged"),
+        ("weights.safetensors", lambda content: content[:-1] + bytes([content[-1] ^ 1]), "has changed"),
+        ("weights.safetensors", lambda content: b"", "damaged"),
+        ("config.json", lambda content: content[:50], "damaged"),
+        ("config.json", lambda content: b"[]", "damaged"),
+        ("config.json", lambda content: content.replace(b'"width": ', b'"width": 9'), "has changed"),
+        ("config.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
+    ],
+)
+def test_a_damaged_run_is_refused(name, damage, cause, tmp_path):
+    folder = shutil.copytree(GOLDEN, tmp_path / "run")
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(InputError, match=cause):
+        load(folder)
+
+
+@pytest.mark.parametrize("command", ["train room", "evaluate room", "reproduce transfer --quick"])
+def test_a_missing_extra_names_its_install_command(command, tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from kgmem.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *command.split()], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert done.stderr.endswith("Run: pip install 'kgmem[agents]'\n")
+
+
+@pytest.mark.parametrize("name", ["room", "rooms", "transfer"])
+def test_reproduce_prints_tables_and_draws_figures(name, kgmem_says, tmp_path):
+    (table,) = json.loads(kgmem_says("reproduce", name, "--quick", "--json"))
+    assert {"Rule: tuned", "LSTM", "LSTM, untrained"} <= {row[0] for row in table["rows"]}
+    drawn = {path.stem for path in (tmp_path / "runs" / name).rglob("*.png")}
+    assert {"learning", "q-values", "attention", "memory"} <= drawn

@@ -1,0 +1,48 @@
+import sys
+
+import pytest
+
+from kgmem import KgmemError
+from kgmem.agents.experiments import Options, Stat, Table, print_tables, sweep
+from kgmem.agents.experiments._learning import Rule, score_rule
+
+JOBS = [(Rule("room", "episodic", capacity, 0), 2) for capacity in (64, 2, 16)]
+
+
+@pytest.mark.parametrize("where", [{}, {"jobs": 2}, {"ray": "local"}], ids=["here", "processes", "ray"])
+def test_results_are_the_same_wherever_they_are_computed(where, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    results = sweep(score_rule, JOBS, Options(out=tmp_path, **where))
+    assert results == [score_rule(*job) for job in JOBS]
+    assert results[0] == 128
+
+
+def test_a_stopped_sweep_keeps_what_it_finished(tmp_path):
+    calls = []
+
+    def square(number):
+        calls.append(number)
+        if calls == [1, 2]:
+            raise KeyboardInterrupt
+        return number**2
+
+    with pytest.raises(KeyboardInterrupt):
+        sweep(square, [(1,), (2,), (3,)], Options(out=tmp_path))
+    assert sweep(square, [(1,), (2,), (3,)], Options(out=tmp_path)) == [1, 4, 9]
+    assert calls == [1, 2, 2, 3]
+
+
+def test_a_missing_ray_names_its_install_command(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(KgmemError, match=r"pip install 'kgmem\[ray\]'"):
+        sweep(score_rule, JOBS, Options(out=tmp_path, ray="local"))
+
+
+def test_tables_print_as_markdown(capsys):
+    print_tables([Table("Title", ["a", "b"], [[Stat.of([10, 14]), None], [0.25, 3]])])
+    assert capsys.readouterr().out.splitlines()[2:6] == [
+        "| a          | b |",
+        "| ---------- | - |",
+        "| 12.0 ± 2.0 |   |",
+        "| 0.25       | 3 |",
+    ]
