@@ -1,4 +1,5 @@
 // Remove a term with all its edges, and the terms left with no edge.
+// Unions that counted those edges no longer have their number of edges, which puts them out of use.
 CYPHER replan=skip
 MATCH (erased:KgmemTerm {agent: $agent, key: $key})
 USING INDEX erased:KgmemTerm(agent, key)

@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from kgmem import Blank, Var, cypher
+from kgmem.stores.neo4j.timeline import buffer, search
 
 pytestmark = pytest.mark.usefixtures("short_chapters")
 
@@ -31,14 +32,11 @@ def fill(memory, times):
 
 def graph_of(session, memory):
     """The names of an agent's terms, the ticks of its episodes, and how many timeline nodes it has."""
-    return tuple(
-        session.run(
-            """RETURN COLLECT { MATCH (n:KgmemTerm {agent: $agent}) WHERE n.key > '' RETURN n.name ORDER BY n.name },
-            COLLECT { MATCH (n:KgmemEpisode {agent: $agent}) WHERE n.tick > -1 RETURN n.tick ORDER BY n.tick },
-            COUNT { (:KgmemTimeline {agent: $agent}) }""",
-            agent=memory.agent,
-        ).single()
-    )
+    query = """RETURN
+        COLLECT { MATCH (n:KgmemTerm {agent: $agent}) WHERE n.key > '' RETURN n.name ORDER BY n.name },
+        COLLECT { MATCH (n:KgmemEpisode {agent: $agent}) WHERE n.tick > -1 RETURN n.tick ORDER BY n.tick },
+        COUNT { (:KgmemTimeline {agent: $agent}) }"""
+    return tuple(session.run(query, agent=memory.agent).single())
 
 
 def graph_for(times):
@@ -94,7 +92,8 @@ def test_erase_leaves_neither_the_name_nor_what_only_it_reached(stores, session)
 def test_other_agents_and_other_data_stay(stores, session):
     memory, other = (fill(stores.open("neo4j"), range(50)) for _ in range(2))
     mark = uuid.uuid4().hex
-    foreign = "(a:Foreign {mark: $mark, agent: $agent, name: 'robot'})-[:HELD {shelf: 'top', tail: 1, until: 0}]->(b:Foreign)"
+    foreign = """(a:Foreign {mark: $mark, agent: $agent, name: 'robot'})
+        -[:HELD {shelf: 'top', tail: 1, until: 0}]->(b:Foreign)"""
     session.run(f"CREATE {foreign}", mark=mark, agent=memory.agent).consume()
     memory.timeline.trim(45)
     memory.erase("robot")
@@ -113,19 +112,44 @@ def test_a_write_is_one_statement_and_so_is_a_batch(stores, statements):
     assert [name for name, _, _ in statements] == ["timeline/write"] * 2
 
 
+def test_a_large_episode_is_sent_in_parts(stores, statements, monkeypatch):
+    monkeypatch.setattr(buffer, "STATEMENT_RECORDS", 4)
+    memory, triples = stores.open("neo4j"), {(f"head {n % 3}", "has", n) for n in range(10)}
+    memory.timeline.record(triples)
+    assert [len(sent["job"]["edges"]) for name, sent, _ in statements if name == "timeline/write"] == [
+        4,
+        4,
+        2,
+    ]
+    assert set(memory.timeline.episode(1).triples) == triples
+    assert damage(memory) == []
+
+
+def test_erased_edges_no_longer_count_in_a_union(stores):
+    memory = fill(stores.open("neo4j"), range(100))
+    memory.erase("left")
+    cue = [(Blank("echo"), "from", Var("side"))]
+    assert memory.timeline.intervals(cue) == [(time, time) for time in range(1, 100, 2)]
+    assert damage(memory) == []
+
+
 def operators(plan):
     yield plan["operatorType"].partition("@")[0]
     for child in plan.get("children", ()):
         yield from operators(child)
 
 
-def test_every_statement_seeks_and_none_scans(stores, session, statements):
+def test_every_statement_seeks_and_none_scans(stores, session, statements, monkeypatch):
+    monkeypatch.setattr(search, "EFFORTS", (search.Effort(8, 99, False), search.Effort(8, 99, True)))
     memory = fill(stores.open("neo4j"), range(100))
     fill(stores.open("neo4j", agent=memory.agent), [100])
     assert (
         memory.timeline.match([("robot", "sees", "thing 7"), ("robot", "light", Var("on"))], after=3).time
         == 7
     )
+    assert memory.timeline.intervals([("robot", "sees", Var("it")), (Var("other"), "sees", Var("it"))]) == [
+        (0, 100)
+    ]
     assert memory.timeline.previous(7).time == 6
     assert damage(memory) == []
     memory.timeline.trim(45)
@@ -162,6 +186,9 @@ def test_a_search_does_not_fetch_the_history(stores, statements, exact):
     assert sum(values_in([list(row) for row in rows]) for _, _, rows in statements) < 400
 
 
+SIDES = "MATCH (:KgmemTerm {agent: $agent, key: $left})<--()-[e]->()"
+
+
 @pytest.mark.parametrize(
     ("alteration", "said"),
     [
@@ -175,6 +202,7 @@ def test_a_search_does_not_fetch_the_history(stores, statements, exact):
             "MATCH (:KgmemTerm {agent: $agent, key: $left})<-[e]-() SET e.bounds = [e.bounds[1]] + e.bounds",
             "altered",
         ),
+        (f"{SIDES} WHERE e.head_union IS NOT NULL SET e.head_union = [2, 0, 9]", "union"),
         ("MATCH (n:KgmemTerm {agent: $agent, key: $left}) SET n.name = 'west'", "altered"),
     ],
 )

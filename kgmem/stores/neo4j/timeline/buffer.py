@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,9 @@ from kgmem.timeline.blanks import is_blank
 
 if TYPE_CHECKING:
     from kgmem.stores.neo4j.link import Link
+
+STATEMENT_RECORDS = 25_000
+"""Each takes the server some kilobytes of heap until it is committed."""
 
 
 @dataclass
@@ -46,29 +49,26 @@ class Draft:
 def send(link: Link, header: Header, drafts: list[Draft], properties: dict[str, Any]) -> None:
     """Store the drafts and the header, with some more properties. What is trimmed already is left out."""
     drafts = [draft for draft in drafts if draft.chapter >= header.chapters[0]]
-    keys = _Keys(link)
-    shelves: list[dict[str, Any]] = []
-    edges = [edge for draft in drafts for edge in _edges(draft, header.first, keys, shelves)]
-    terms = [[key, *_term(code, number)] for number, (code, key) in enumerate(keys.items(), header.terms + 1)]
-    header.terms += len(terms)  # a term that is there already keeps its id, which leaves a gap
     episodes = [
         (ordinal, tick, draft.chapter)
         for draft in drafts
         for ordinal, tick in enumerate(draft.ticks, draft.first)
         if ordinal >= header.first
     ]
-    counts = {name: getattr(header, name) for name in ("first", "end", "last_tick", "edges", "terms")}
-    job = {
-        "header": properties | counts,
-        "episodes": episodes,
-        "terms": terms,
-        "shelves": shelves,
-        "edges": edges,
-    }
-    (row,) = link.write(
-        "timeline/write", job=job | {"last_chapter": header.chapters[-1], "open": layout.OPEN}
-    )
-    header.edges = row["edges"]
+    edges = [
+        (draft, edge, bounds)
+        for draft in drafts
+        for edge, bounds in draft.bounds.items()
+        if draft.stored or len(bounds) % 2 or bounds[-1] > header.first
+    ]
+    for start in range(0, max(len(edges), 1), STATEMENT_RECORDS):
+        job = _records(link, edges[start : start + STATEMENT_RECORDS], header.terms + 1)
+        header.terms += len(job["terms"])  # a term that is there already keeps its id, which leaves a gap
+        counts = {name: getattr(header, name) for name in ("first", "end", "last_tick", "edges", "terms")}
+        job |= {"header": properties | counts, "episodes": episodes}
+        job |= {"last_chapter": header.chapters[-1], "open": layout.OPEN}
+        header.edges = link.write("timeline/write", job=job)[0]["edges"]
+        episodes, properties = [], {}
     for draft, following in pairwise(drafts):
         seal(link, draft.chapter, following.chapter)
 
@@ -80,28 +80,27 @@ def seal(link: Link, chapter: int, end: int) -> None:
     link.write("timeline/unite", **which, edges=layout.UNION_EDGES, bounds=layout.UNION_BOUNDS)
 
 
-class _Keys(dict[str, str]):
-    """The keys of the terms that have been asked for."""
-
-    def __init__(self, link: Link) -> None:
-        self.link = link
-
-    def __missing__(self, code: str) -> str:
-        key = self[code] = self.link.key(code)
-        return key
-
-
-def _edges(draft: Draft, first: int, keys: _Keys, shelves: list[dict[str, Any]]) -> Iterator[tuple[Any, ...]]:
-    """A draft's edges as the statement takes them. Their shelves are appended to `shelves`."""
-    places: dict[str, int] = {}
-    for (head, relation, tail), bounds in draft.bounds.items():
-        if draft.stored or len(bounds) % 2 or bounds[-1] > first:
-            yield places.setdefault(relation, len(shelves) + len(places)), keys[head], keys[tail], bounds
-    prefix = layout.prefix(keys.link, draft.chapter)
-    for relation in places:
-        key = prefix + keys.link.key(relation)
-        stored_key = key if draft.stored else None
-        shelves.append({"key": key, "stored_key": stored_key, "relation": relation, "chapter": draft.chapter})
+def _records(link: Link, edges: list[tuple[Draft, CodedTriple, list[int]]], next_id: int) -> dict[str, Any]:
+    """Some edges with their shelves and terms, as the statement takes them."""
+    codes = dict.fromkeys(end for _, (head, _, tail), _ in edges for end in (head, tail))
+    keys = {code: link.key(code) for code in codes}
+    places: dict[tuple[int, bool, str], int] = {}
+    rows = [
+        (
+            places.setdefault((draft.chapter, draft.stored, relation), len(places)),
+            keys[head],
+            keys[tail],
+            bounds,
+        )
+        for draft, (head, relation, tail), bounds in edges
+    ]
+    shelves = [
+        {"key": key, "stored_key": key if stored else None, "relation": relation, "chapter": chapter}
+        for chapter, stored, relation in places
+        for key in [layout.prefix(link, chapter) + link.key(relation)]
+    ]
+    terms = [[key, *_term(code, number)] for number, (code, key) in enumerate(keys.items(), next_id)]
+    return {"edges": rows, "shelves": shelves, "terms": terms}
 
 
 def _term(code: str, number: int) -> list[Any]:

@@ -82,7 +82,7 @@ class Request(NamedTuple):
     merge_tails: bool
 
     def guess(self) -> Edges | None:
-        """What stands in for too many edges, if only their merged ends are unknown. The server unites them."""
+        """A stand-in for too many edges, if only their merged ends are unknown. The server unites them."""
         heads_known = self.merge_heads or self.seeks[0][0] != ANY
         tails_known = self.merge_tails or self.seeks[0][1] == self.seeks[0][2]
         if not (heads_known and tails_known):
@@ -90,7 +90,7 @@ class Request(NamedTuple):
         return Edges([(head, ANY if self.merge_tails else tail, False) for head, tail, _ in self.seeks])
 
 
-def _request(shape: Shape, pattern: Pattern, domains: Domains) -> Request:
+def request_for(shape: Shape, pattern: Pattern, domains: Domains) -> Request:
     heads, tails = domains.get(pattern.head), domains.get(pattern.tail)
     merge_heads, merge_tails = shape.fixed.get(pattern.head) == {ANY}, shape.fixed.get(pattern.tail) == {ANY}
     heads, tails = None if merge_heads else heads, None if merge_tails else tails
@@ -119,7 +119,7 @@ def gather(
     while domains is not None:
         fresh = {}
         for place, pattern in enumerate(shape.patterns):
-            if found[place] is None and (request := _request(shape, pattern, domains)) != asked.get(place):
+            if found[place] is None and (request := request_for(shape, pattern, domains)) != asked.get(place):
                 fresh[place] = asked[place] = request
         if not fresh:
             return found

@@ -85,7 +85,7 @@ class Circuit:
         return gates[0]
 
     def hopeful(self, units: Mapping[Gate, int]) -> Counter[Gate] | None:
-        """Gates and units that rank no episode lower, and unite no large sets of edges. None if they need not."""
+        """Cheaper gates and units that rank no episode lower. None if these unite no large set of edges."""
         bounds: dict[Gate, tuple[Gate, Gate]] = {}  # a gate that holds less often, and one that holds more
         for gate in self._below(units):
             kind, inputs, edges, _ = self._nodes[gate]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kgmem.snapshot import Change
 from kgmem.stores.neo4j.timeline import layout
-from kgmem.stores.neo4j.timeline.layout import ONES, WORD, Header, Piece
+from kgmem.stores.neo4j.timeline.layout import WORD, Header, Piece
 from kgmem.terms import CodedTriple, show
 
 if TYPE_CHECKING:
@@ -52,9 +52,13 @@ def check(link: Link, header: Header) -> Iterator[str]:
         if not _ascends(times):
             yield f"The timeline's episodes {piece.low:,} to {piece.high - 1:,} are out of order."
         last = times[-1:]
+        sound = True
         for edge in edges:
-            if not _is_sound(link, piece, edge):
+            if not _is_sound(link, piece, edge[:-2]):
+                sound = False
                 yield f"The timeline's edge {show(tuple(edge[:3]))} has been altered."
+        if sound and not _unions_agree(piece, edges):
+            yield f"A union of edges in the timeline's episodes from {piece.low:,} on has been altered."
     if last and last != [header.last_tick]:
         yield "The timeline's last episode is not at the time that its own node gives."
 
@@ -80,8 +84,27 @@ def _is_sound(link: Link, piece: Piece, edge: list[Any]) -> bool:
 
 def _words(piece: Piece, bounds: list[int]) -> list[int]:
     words = [0] * -((piece.chapter - piece.high) // WORD)
-    offsets = [bound - piece.chapter for bound in [*bounds, piece.high]]
-    for low, high in zip(offsets[::2], offsets[1::2], strict=False):
-        for slot in range(low // WORD, (high - 1) // WORD + 1):
-            words[slot] += ONES[min(high - slot * WORD, WORD)] - ONES[max(low - slot * WORD, 0)]
+    for ordinal in _ordinals(piece, bounds):
+        slot, digit = divmod(ordinal - piece.chapter, WORD)
+        words[slot] += 10**digit
     return words
+
+
+def _unions_agree(piece: Piece, edges: list[Any]) -> bool:
+    """A union that has lost some of its edges is out of use, and need not agree."""
+    for end, place in ((0, -2), (2, -1)):
+        families: dict[tuple[str, str], list[Any]] = {}
+        for edge in edges:
+            families.setdefault((edge[1], edge[end]), []).append(edge)
+        for family in families.values():
+            for union in (edge[place] for edge in family if edge[place] and edge[place][0] == len(family)):
+                if _ordinals(piece, union[1:]) != set().union(
+                    *(_ordinals(piece, edge[3]) for edge in family)
+                ):
+                    return False
+    return True
+
+
+def _ordinals(piece: Piece, bounds: list[int]) -> set[int]:
+    runs = zip(bounds[::2], [*bounds[1::2], piece.high], strict=False)
+    return {ordinal for low, high in runs for ordinal in range(low, min(high, piece.high))}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
-from kgmem.stores.neo4j.timeline.candidates import Found, Shape
+from kgmem.stores.neo4j.timeline.candidates import Found, Pattern, Shape
 from kgmem.timeline.cue import Deadline
 
 
@@ -15,7 +15,8 @@ class Narrowing:
     def __init__(self, shape: Shape, found: Found, deadline: Deadline) -> None:
         self.shape = shape
         self.known = [(p, edges) for p, edges in zip(shape.patterns, found, strict=True) if edges is not None]
-        self.complete = len(self.known) == len(found)
+        self._crowded = [p for p, edges in zip(shape.patterns, found, strict=True) if edges is None]
+        self.complete = not self._crowded
         self.domains = {variable: set(ids) for variable, ids in shape.fixed.items()}
         self.touching: dict[int, list[int]] = {}
         """Each variable's places in `known`."""
@@ -89,6 +90,14 @@ class Narrowing:
     def _remove(self, variable: int, nodes: set[int]) -> None:
         self.domains[variable] -= nodes
         self._trail.append((variable, nodes))
+
+    def crossings(self) -> dict[int, list[Pattern]]:
+        """Each variable of which nothing is known, and two patterns with too many edges that share it."""
+        sharing: dict[int, list[Pattern]] = {}
+        for pattern in self._crowded:
+            for variable in {pattern.head, pattern.tail} - self.domains.keys():
+                sharing.setdefault(variable, []).append(pattern)
+        return {variable: patterns[:2] for variable, patterns in sharing.items() if len(patterns) > 1}
 
     def settled(self) -> dict[int, int]:
         """The variables that have one node left, and that node."""

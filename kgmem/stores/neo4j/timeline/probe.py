@@ -95,6 +95,15 @@ class Probe:
                 )
         return {request: fetched[window, most, request] for request in requests}
 
+    def meetings(
+        self, window: range, most: int, request: Request, at_head: bool, relation: str, other_at_head: bool
+    ) -> set[int] | None:
+        """The ends of the requested edges at which an edge of the relation may hold at the same time."""
+        job = {"pieces": self._pieces(window), "relation": request.relation, "seeks": request.seeks}
+        job |= {"at_head": at_head, "other_relation": relation, "other_at_head": other_at_head}
+        (row,) = self._read("meetings", job=job, most=most)
+        return None if row["terms"] is None else set(row["terms"])
+
     def forget_candidates(self) -> None:
         self._fetched.clear()
 

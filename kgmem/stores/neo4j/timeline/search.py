@@ -9,13 +9,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from kgmem.limits import INT_MIN
 from kgmem.stores.neo4j.timeline import history
-from kgmem.stores.neo4j.timeline.candidates import gather
+from kgmem.stores.neo4j.timeline.candidates import Shape, gather, request_for
 from kgmem.stores.neo4j.timeline.circuit import FALSE, TRUE, Circuit, Gate
 from kgmem.stores.neo4j.timeline.join import Join, whole_shape
 from kgmem.stores.neo4j.timeline.narrowing import Narrowing
@@ -91,16 +92,29 @@ class Search:
     def match(self, ordinals: range) -> Found | None:
         return self._graph_match(ordinals) or (None if self._query.exact else self._surface_match(ordinals))
 
-    def _narrow(self, window: range, most: int) -> Narrowing | None:
+    def _narrow(self, window: range, most: int, shape: Shape | None = None) -> Narrowing | None:
         """What the whole cue's variables may stand for in a window, or None if it cannot match there."""
-        narrowings = []
+        narrowings, whole = [], shape or self._whole
 
         def narrow(found: candidates.Found) -> candidates.Domains | None:
-            narrowings.append(narrowing := Narrowing(self._whole, found, self._query.deadline))
+            narrowings.append(narrowing := Narrowing(whole, found, self._query.deadline))
             return narrowing.domains if narrowing.possible else None
 
-        found = gather(self._whole, partial(self._probe.candidates, window, most), narrow)
+        found = gather(whole, partial(self._probe.candidates, window, most), narrow)
         return narrowings[-1] if found else None
+
+    def _narrow_with(self, window: range, effort: Effort) -> Narrowing | None:
+        """With more than the least effort, have the server join crowded patterns before they are fetched."""
+        narrowing = self._narrow(window, EFFORTS[0].edges)
+        if not narrowing or narrowing.complete or effort is EFFORTS[0]:
+            return narrowing
+        shape = replace(self._whole, fixed=dict(self._whole.fixed))
+        for variable, (one, other) in narrowing.crossings().items():
+            request = request_for(shape, one, narrowing.domains)
+            sides = one.head == variable, other.relation, other.head == variable
+            if (nodes := self._probe.meetings(window, effort.edges, request, *sides)) is not None:
+                shape.fixed[variable] = {node for node in nodes if node < 0 or not shape.blank[variable]}
+        return self._narrow(window, effort.edges, shape)
 
     def _leaves(self, surface: Surface, circuit: Circuit, window: range, most: int) -> list[Gate | None]:
         """In a single episode, every leaf is TRUE or FALSE."""
@@ -130,7 +144,7 @@ class Search:
         windows = _Windows(self._header, ordinals)
         for window, effort in windows:
             circuit, best = Circuit(), None
-            if narrowing := self._narrow(window, effort.edges):
+            if narrowing := self._narrow_with(window, effort):
                 join = Join(circuit, narrowing, effort.steps, effort.keep_apart, self._query.deadline)
                 against = (
                     [] if join.gate == FALSE else self._leaves(self._negative, circuit, window, effort.edges)
@@ -209,7 +223,7 @@ class Search:
             self._probe.forget_candidates()
             if len(window) == 1:
                 yield from [window] if self._bind(window.start) else []
-            elif narrowing := self._narrow(window, effort.edges):
+            elif narrowing := self._narrow_with(window, effort):
                 circuit = Circuit()
                 join = Join(circuit, narrowing, effort.steps, effort.keep_apart, self._query.deadline)
                 if not join.exact:

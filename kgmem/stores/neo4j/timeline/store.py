@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kgmem.timeline.protocol import Found, Side
 
 _BUFFERED_CHANGES = 250_000
+_EPISODE_COST = _BUFFERED_CHANGES // buffer.STATEMENT_RECORDS
 
 
 class Neo4jTimeline:
@@ -94,7 +95,7 @@ class Neo4jTimeline:
             self._drafts[-1].toggle(edges, header.end - 1)
         present.difference_update(removed)
         present.update(added)
-        self._buffered += 1 + len(added) + len(removed)
+        self._buffered += _EPISODE_COST + len(added) + len(removed)
         if self._buffered > _BUFFERED_CHANGES:
             self.flush()
 
