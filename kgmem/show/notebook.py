@@ -35,7 +35,9 @@ def notebook_html(memory: MemorySystem) -> str:
 def _table(table: Table) -> str:
     def line(tag: str, cells: list[str]) -> str:
         return (
-            "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
+            "<tr>"
+            + "".join(f'<{tag} style="text-align:left;padding:2px 8px">{escape(c)}</{tag}>' for c in cells)
+            + "</tr>"
         )
 
     title = f'<p><b style="color:{COLOURS[table.kind]}">{table.title}</b> &nbsp; {escape(table.summary)}</p>'

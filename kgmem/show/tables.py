@@ -42,10 +42,13 @@ def _summary(excerpt: Excerpt, kind: Kind, name: str | None) -> str:
     shown, held = len(excerpt.memories[kind]), excerpt.held[kind]
     if not held:
         return "empty"
-    count = f"{shown:,} of {held:,}" if shown < held else f"{held:,}"
-    if name is not None:
-        count += f"{'' if excerpt.is_cut[kind] else ', all'} about {cell(name)}"
-    return f"{count}, {words.ORDERS[kind]}" if shown else f"none of {held:,} is about {cell(name or '')}"
+    if name is None:
+        count = f"{shown:,} of {held:,}" if shown < held else f"{held:,}"
+    else:
+        count = (
+            f"{'the first ' if excerpt.is_cut[kind] else ''}{shown:,} about {cell(name)}, of {held:,} in all"
+        )
+    return f"{count}, {words.ORDERS[kind]}" if shown else count
 
 
 def _row(memory: Memory) -> list[str]:

@@ -219,3 +219,21 @@ def test_the_compose_file_agrees_with_the_launcher(tmp_path):
     theirs = dict(re.findall(r'(NEO4J_[a-z]\w+): "?([\w.]+)', compose))
     assert theirs["NEO4J_dbms_usage__report_enabled"] == "false"
     assert theirs.items() <= ours.items()
+
+
+def test_docker_is_asked_for_a_private_container(tmp_path, monkeypatch):
+    """Checks only what the launcher says to `docker`, through a script that writes it down."""
+    client = tmp_path / "docker"
+    client.write_text(
+        f'#!/bin/sh\n[ "$1" != run ] || printf "%s\\n" "$NEO4J_AUTH" "$@" > "{tmp_path}/asked"\n'
+    )
+    client.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    home = Home(tmp_path)
+    home.create()
+    container = docker.DockerEngine(home).launch(server_settings(home, 20001, 20002), 20001, 20002)
+    auth, *arguments = (tmp_path / "asked").read_text().splitlines()
+    assert auth == f"neo4j/{home.password()}"
+    assert home.password() not in " ".join(arguments)
+    assert {container, "127.0.0.1:20001:7687", "127.0.0.1:20002:7474", f"{home.data}:/data"} <= set(arguments)
+    assert arguments[-1] == docker.IMAGE

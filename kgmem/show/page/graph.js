@@ -167,7 +167,7 @@ function draw({ pairs, episodePairs, isLit, chosen, labelled }) {
   const edges = strands.map((strand) => {
     const { kind, head, tail } = strand.items[0];
     const width =
-      { short_term: 2.4, episodic: 1.2, episode: 2.6 }[kind] ?? 1 + 6 * (strand.weight / strongest) ** 0.7;
+      { short_term: 2.4, episodic: 1.6, episode: 2.6 }[kind] ?? 1 + 6 * (strand.weight / strongest) ** 0.7;
     const label = labelOf(strand.items);
     const speaks =
       labelled &&

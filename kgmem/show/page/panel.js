@@ -73,7 +73,7 @@ function fillPanel({ title, items, asCards, onPick, onClose }) {
   const groups = ["episode", ...Object.keys(KINDS)]
     .map((kind) => [kind, items.filter((item) => item.kind === kind)])
     .filter(([, group]) => group.length);
-  const first = asCards ? 5 : Math.ceil(20 / groups.length);
+  const first = asCards ? 5 : Math.ceil(26 / groups.length);
   const panel = document.getElementById("panel");
   panel.replaceChildren(
     ...(title

@@ -13,6 +13,14 @@ from kgmem import cypher
 WELCOME_PAGE = "kgmem.html"
 FOLDER = Path(cypher.__file__).parent / "browser"
 
+SETTINGS = {
+    # Even with telemetry off, Browser fetches fonts and an analytics script unless the server forbids it.
+    "dbms.security.http_static_content_security_policy_header": (
+        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
+        "object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws: wss:"
+    )
+}
+
 
 def saved_queries() -> dict[str, str]:
     """With their comments, since Browser takes the first as the title."""

@@ -63,7 +63,8 @@ class JavaEngine:
     def launch(self, settings: dict[str, str], bolt_port: int, http_port: int) -> str:
         java = [find_java() or "java", "-cp", self._class_path()]
         self._write_conf(
-            settings
+            browser.SETTINGS
+            | settings
             | {
                 "server.default_listen_address": LOOPBACK,
                 "server.bolt.listen_address": f"{LOOPBACK}:{bolt_port}",

@@ -1,0 +1,313 @@
+"""`kgmem mcp`, through the SDK's own client: in process for the tools, and over stdio for the rest."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import uuid
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+import kgmem
+from kgmem.mcp.replies import REPLY_LENGTH, TEXT_LENGTH
+from kgmem.mcp.server import build_server
+from kgmem.mcp.tools import TOOLS
+
+pytestmark = pytest.mark.anyio
+
+COMMAND = [sys.executable, "-m", "kgmem", "mcp"]
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def memory():
+    with kgmem.open(clock="wall") as opened:
+        yield opened
+
+
+@pytest.fixture
+async def client(memory):
+    async with Client(build_server(memory)) as connected:
+        yield connected
+
+
+def launch(*arguments, cwd=None, **env):
+    return Client(
+        StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], *arguments], env=env, cwd=cwd)
+    )
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content[0].text
+    assert json.loads(result.content[0].text) == result.structured_content
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+async def tails(client, **arguments):
+    return [found["tail"] for found in (await call(client, "recall", **arguments))["memories"]]
+
+
+async def test_every_tool_is_described_and_its_example_works(client):
+    tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+    assert list(tools) == ["observe", "remember", "recall", "match", "forget", "entities"]
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["forget"]
+    for name, tool in tools.items():
+        assert tool.description
+        assert "$ref" not in json.dumps(tool.input_schema)
+        assert all(field["description"] for field in tool.input_schema["properties"].values())
+        await call(client, name, **TOOLS[name].example)
+
+
+async def test_latest_usual_and_as_of(client):
+    for day, place in enumerate(["sink", "sink", "desk"], start=1):
+        await call(client, "observe", triples=[["mug", "at", place]], time=f"2024-03-0{day}T09:00:00+01:00")
+    mug = {"head": "mug", "relation": "at", "limit": 1}
+    assert await tails(client, **mug) == ["desk"]
+    assert await tails(client, **mug, by="strength") == ["sink"]
+    assert await tails(client, **mug, at="2024-03-03") == ["sink"]
+    assert await tails(client, head="mug", since="2024-03-03") == ["desk"]
+    assert "entities" in (await call(client, "recall", head="Mug"))["note"]
+
+
+async def test_a_past_fact_does_not_become_the_latest(client, memory):
+    await call(client, "observe", triples=[["kite", "at", "shed"]], time="2024-03-09")
+    assert "remember" in await refusal(
+        client, "observe", triples=[["kite", "at", "attic"]], time="2024-03-04"
+    )
+    await call(
+        client, "remember", triples=[["kite", "at", "attic"]], time="2024-03-04", qualifiers={"by": "Ann"}
+    )
+    assert memory.now == datetime(2024, 3, 9, tzinfo=UTC)
+    assert await tails(client, head="kite", limit=1) == ["shed"]
+    (found,) = (await call(client, "recall", head="kite", at="2024-03-05"))["memories"]
+    assert (found["tail"], found["qualifiers"]["by"]) == ("attic", "Ann")
+
+    assert await call(client, "forget", head="kite", time=found["qualifiers"]["timestamp"]) == {
+        "forgotten": 1
+    }
+    assert await tails(client, head="kite", by="recency") == ["shed"]
+
+
+async def test_match_binds_variables_and_walks_back(client):
+    times = []
+    for room in ("hall", "kitchen"):
+        facts = [["Ann Lee", "at", room], ["Bob", "at", room], ["cat", "at", "roof"]]
+        times.append((await call(client, "observe", triples=facts))["time"])
+    await call(client, "observe", triples=[["Ann Lee", "at", "garden"], ["Bob", "at", "hall"]])
+    cue = [["Ann Lee", "at", "?room"], ["Bob", "at", "?room"]]
+
+    found = await call(client, "match", cue=cue, exact=True, limit=2)
+    assert (found["time"], found["exact"], found["bindings"]) == (times[1], True, {"room": "kitchen"})
+    assert found["triples"] == [["Ann Lee", "at", "kitchen"], ["Bob", "at", "kitchen"]]
+    assert found["truncated"]
+    assert (await call(client, "match", cue=cue, before=found["time"]))["bindings"] == {"room": "hall"}
+    partial = await call(client, "match", cue=[["cat", "at", "roof"], ["dog", "at", "roof"]])
+    assert (partial["exact"], partial["score"]) == (False, 0.5)
+    assert (await call(client, "match", cue=[["dog", "at", "?x"]]))["time"] is None
+
+
+async def test_entities_and_forget(client):
+    await call(client, "observe", triples=[["Ann Lee", "knows", "Joanna"], ["Bob", "likes", "tea"]])
+    assert (await call(client, "entities", containing="ANN"))["entities"] == ["Ann Lee", "Joanna"]
+    assert (await call(client, "entities", limit=3))["truncated"]
+    await refusal(client, "forget")
+    assert await call(client, "forget", head="Ann Lee") == {"forgotten": 3}
+    assert await tails(client, by="recency") == ["tea"]
+
+
+@pytest.mark.parametrize("name", ["42", "null", "[1]", "true", '"x"', "?x", "_:x", " a\nb "])
+async def test_a_name_stays_a_name(client, memory, name):
+    await call(client, "observe", triples=json.dumps([[name, name, name], ["decoy", "is", "other"]]))
+    assert memory.recall(name).triple == (name, name, name)
+    for term in ("head", "relation", "tail"):
+        assert await tails(client, by="recency", **{term: name}) == [name]
+    assert name in (await call(client, "entities", containing=name))["entities"]
+
+
+async def test_numbers_keep_their_types(client):
+    await call(
+        client, "remember", triples=[["x", "is", tail] for tail in (1, 1.0, True, "1")], kind="semantic"
+    )
+    assert repr(await tails(client, limit="10")) == repr(["1", True, 1.0, 1])
+    assert repr(await tails(client, tail=True)) == "[True]"
+
+
+async def test_a_blank_or_a_literal_can_be_passed_back(client, memory):
+    memory.observe([(kgmem.Blank("b"), "says", kgmem.Literal("hej", language="sv")), ("b", "says", "hej")])
+    found = (await call(client, "recall"))["memories"][1]
+    assert await call(client, "forget", head=found["head"], tail=found["tail"]) == {"forgotten": 3}
+    assert await tails(client, by="recency") == ["hej"]
+
+
+MUG = [["mug", "at", "sink"]]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "advice"),
+    [
+        ("observe", {}, 'triples is missing. A right call: {"triples": [["mug"'),
+        ("observe", {"triples": "mug at sink"}, '[["mug", "at", "sink"]'),
+        ("observe", {"triples": ["mug", "at", "sink"]}, '[["mug", "at", "sink"]'),
+        ("observe", {"triples": [["mug", "at", None]]}, "A right call"),
+        ("observe", {"triples": "[" * 100_000}, "A right call"),
+        ("observe", {"triples": MUG, "time": "yesterday"}, "ISO 8601"),
+        ("observe", {"triples": MUG, "time": "2024-03-01T09:00:00"}, "with a zone"),
+        ("observe", {"triples": MUG, "time": 1709283600}, "the present is 20"),
+        ("observe", {"triples": MUG, "time": "9999-01-01"}, "in the future"),
+        ("observe", {"triples": MUG, "time": "0001-01-01T00:00:00+10:00"}, "years 1 to 9999"),
+        ("observe", {"triples": MUG, "qualifiers": {"strength": 2}}, "another name"),
+        ("remember", {"triples": MUG, "time": "9999-01-01"}, "Leave time out"),
+        ("remember", {"triples": [*MUG, ["", "at", "sink"]]}, "empty"),
+        ("remember", {"triples": [*MUG, [7, "at", "sink"]]}, "head"),
+        ("recall", {"subject": "mug"}, "no argument 'subject'; there are head, relation, tail"),
+        ("recall", {"by": "often"}, "strength: the usual"),
+        ("recall", {"limit": 0}, "from 1 to 200"),
+        ("match", {"cue": []}, "empty"),
+        ("erase", {}, "observe, remember"),
+    ],
+)
+async def test_a_wrong_call_says_how_to_mend_it_and_changes_nothing(client, memory, tool, arguments, advice):
+    assert advice in await refusal(client, tool, **arguments)
+    assert (memory.now, len(memory.semantic)) == (None, 0)
+    await call(client, "observe", triples=MUG)
+
+
+async def test_a_memory_that_counts_steps_keeps_doing_so(tmp_path):
+    with kgmem.open(tmp_path / "robot.kgmem") as robot:
+        robot.observe(MUG, time=7)
+    async with launch("--store", str(tmp_path / "robot.kgmem")) as client:
+        assert "steps" in client.instructions
+        assert (await call(client, "observe", triples=[["mug", "at", "desk"]]))["time"] == 8
+        assert await tails(client, at=7) == ["sink"]
+        assert "latest step is 8" in await refusal(client, "recall", at="2024-03-01")
+        assert "next step is 9" in await refusal(client, "observe", triples=MUG, time=1709283600)
+
+
+async def test_a_recall_of_everything_is_cut_and_says_so(client, memory):
+    start = datetime(2020, 1, 1, tzinfo=UTC)
+    with memory.batch():
+        for index in range(50_000):
+            memory.remember(
+                (f"thing {index}", "is", index), kind="episodic", time=start + timedelta(hours=index)
+            )
+    reply = await call(client, "recall")
+    assert [found["tail"] for found in reply["memories"]] == list(range(49_999, 49_979, -1))
+    assert reply["truncated"]
+    assert "Narrow it with head" in reply["note"]
+    assert 100 < len(await tails(client, limit=10**9)) <= 200
+
+
+async def test_long_names_do_not_swell_a_reply(client, memory):
+    memory.observe([("a" * 900_000, "is", "b"), *((f"{index}" * 20_000, "is", "c") for index in range(9))])
+    reply = await call(client, "recall", tail="c")
+    assert [found["head"] for found in reply["memories"]] == ["8" * 20_000]
+    assert reply["truncated"]
+    assert len(json.dumps(await call(client, "recall", tail="b"))) < TEXT_LENGTH + 1_000
+    assert len(json.dumps(await call(client, "match", cue=[["?x", "is", "b"]]))) < 2 * REPLY_LENGTH
+
+
+@pytest.mark.parametrize("kind", ["file", "neo4j"])
+async def test_two_servers_with_calls_in_flight_lose_nothing(tmp_path, request, kind):
+    store, auth, agent = str(tmp_path / "notes.kgmem"), None, f"mcp-{uuid.uuid4()}"
+    if kind == "neo4j":
+        server = request.getfixturevalue("neo4j_server")
+        store, auth = server.uri, server.auth
+    env = dict(zip(("NEO4J_USERNAME", "NEO4J_PASSWORD"), auth or (), strict=False))
+    arguments = ("--store", store, "--agent", agent)
+    async with launch(*arguments, **env) as one, launch(*arguments, **env) as other:
+        await asyncio.gather(
+            *(
+                call(client, tool, triples=[[f"{tool} {index}", "has", fact] for fact in range(25)])
+                for index, client in enumerate([one, other] * 2)
+                for tool in ("observe", "remember")
+            )
+        )
+        for client in (one, other):
+            assert len(await tails(client, by="strength", limit=200)) == 200
+    with kgmem.open(store, agent=agent, auth=auth) as reopened:
+        assert (len(reopened.episodic), len(reopened.timeline), reopened.settings.clock) == (200, 4, "wall")
+        reopened.clear()
+
+
+class Pipe:
+    """A server spoken to in raw bytes, to see all that it prints."""
+
+    def __init__(self, *arguments, cwd=None, **env):
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+        self.process = subprocess.Popen([*COMMAND, *arguments], cwd=cwd, env=os.environ | env, **pipes)
+        hello = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "t", "version": "1"},
+        }
+        self.ask("initialize", hello)
+        self.send(method="notifications/initialized")
+
+    def send(self, **message):
+        self.process.stdin.write(
+            json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode() + b"\n"
+        )
+        self.process.stdin.flush()
+
+    def ask(self, method, params):
+        self.send(id=uuid.uuid4().hex, method=method, params=params)
+        return json.loads(self.process.stdout.readline().decode("utf-8"))["result"]
+
+    def call(self, tool, **arguments):
+        return self.ask("tools/call", {"name": tool, "arguments": arguments})["structuredContent"]
+
+
+def test_stdout_holds_only_messages_in_utf8_and_the_store_is_in_the_home_folder(tmp_path):
+    (tmp_path / "home").mkdir()
+    env = {"PYTHONIOENCODING": "cp1252", "KGMEM_STORE": "~/notes.kgmem", "HOME": str(tmp_path / "home")}
+    pipe = Pipe(cwd=tmp_path, **env)
+    with pipe.process:
+        pipe.call("observe", triples=[["茶 🍵", "is", "hot"]])
+        assert pipe.call("recall", head="茶 🍵")["memories"][0]["head"] == "茶 🍵"
+        assert pipe.process.communicate() == (b"", None)
+    assert pipe.process.returncode == 0
+    assert (tmp_path / "home" / "notes.kgmem").exists()
+    assert not (tmp_path / "~").exists()
+
+
+async def test_a_killed_server_leaves_its_writes_and_no_lock(tmp_path):
+    store = str(tmp_path / "notes.kgmem")
+    pipe = Pipe("--store", store)
+    with pipe.process:
+        async with launch("--store", store) as survivor:
+            pipe.call("observe", triples=MUG)
+            pipe.process.kill()
+            await call(survivor, "observe", triples=[["mug", "at", "desk"]])
+            assert await tails(survivor, by="recency") == ["desk", "sink"]
+
+
+def test_a_bad_store_is_one_line_on_stderr(tmp_path):
+    (tmp_path / "notes.txt").write_text("not a store")
+    done = subprocess.run([*COMMAND, "--store", tmp_path / "notes.txt"], input=b"", capture_output=True)
+    assert done.returncode != 0
+    assert (done.stdout, len(done.stderr.splitlines())) == (b"", 1)
+
+
+def test_the_missing_extra_is_named(tmp_path):
+    script = "import sys; sys.modules['mcp'] = None; import kgmem.cli; kgmem.cli.main()"
+    arguments = ["mcp", "--store", tmp_path / "notes.kgmem"]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], input="", capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert "[mcp]" in done.stderr
+    assert not (tmp_path / "notes.kgmem").exists()
