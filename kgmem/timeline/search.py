@@ -1,4 +1,4 @@
-"""The search of an embedded timeline: first for a graph match, which is the quicker, then for the best score."""
+"""The search of an embedded timeline: first for a graph match, the quicker, then for the best score."""
 
 from __future__ import annotations
 

@@ -2,8 +2,8 @@
 
 The cue's variables are sorted into classes, first by their constants and then, round by round, by their
 neighbours' classes (colour refinement). A node supports a class in the episodes in which it has as many
-neighbours of each class as a member needs. A class of n Blanks needs n such nodes at once. These conditions are
-necessary and often sufficient, so a join still has the last word.
+neighbours of each class as a member needs. A class of n Blanks needs n such nodes at once. These tests are
+necessary but not always sufficient, so a join still has the last word.
 """
 
 from __future__ import annotations
@@ -169,7 +169,8 @@ class Sieve:
         old, whole, during = supports[variable], self._whole, self._view.during
         if not tests:
             return old
-        offers = sorted([*(test[2] for test in tests), *([] if old is None else [old])], key=len)
+        offers: list[Collection[str]] = [test[2] for test in tests]
+        offers = sorted(offers if old is None else [*offers, old], key=len)
         nodes: Collection[str] = offers[0]
         for offer in offers[1:]:
             nodes = [node for node in nodes if node in offer]

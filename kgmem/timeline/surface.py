@@ -54,9 +54,9 @@ class _Surface:
             self._twin[variable] = firsts.setdefault((cue.blank[variable], frozenset(ways)), variable)
             if self._twin[variable] != variable:
                 continue
-            self._into[variable] = into = [(head, relation, variable) for head, relation in ways]
+            self._into[variable] = [(head, relation, variable) for head, relation in ways]
             self._stands[variable] = {}
-            depth = 1 + max((self._partial.get(clause[0], 0) for clause in into), default=0)
+            depth = 1 + max((self._partial.get(head, 0) for head, _ in ways), default=0)
             if not self._descend(variable, WIDE if depth < _DEEPEST else UNLIMITED):
                 self._partial[variable] = depth
 
