@@ -108,11 +108,11 @@ class EdgeIndex:
             numbers.append(number)
             if start != end:
                 times = times_of[number]
-                if type(times) is BitMap:
-                    times.add_range(start, end)
-                elif isinstance(times, int):
+                if type(times) is int:
                     times = times << 64 | start << 32 | end
                     times_of[number] = times if times < _PACKED_LIMIT else _to_bitmap(times)
+                else:
+                    times.add_range(start, end)  # type: ignore[union-attr]
                 if slot.any is not None:
                     slot.any.add_range(start, end)
         return numbers
@@ -146,7 +146,7 @@ class EdgeIndex:
                 heads[slot.head] = None
             elif heads != slot.head:
                 by_tail[tail] = {heads: None, slot.head: None}
-        if tail.startswith(BLANK_PREFIX):
+        if tail[:2] == BLANK_PREFIX:
             slot.blanks = slot.blanks or {}
             slot.blanks[tail] = None
         if slot.any is None and len(slot.tails) >= NARROW:

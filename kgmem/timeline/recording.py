@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from kgmem.snapshot import Change
     from kgmem.stores.protocol import Store
 
+Triples = dict[CodedTriple, None]
+"""A set that keeps its order, so that blanks get the same nodes in every process."""
+
 
 def record_episode(store: Store, triples: list[CodedTriple], tick: int) -> None:
     """Store an episode, given whole and without repeats. At the last episode's tick, add to that one."""
@@ -38,29 +41,33 @@ def record_episode(store: Store, triples: list[CodedTriple], tick: int) -> None:
 
 
 def update_episode(
-    store: Store, added: Collection[CodedTriple], removed: Collection[CodedTriple], tick: int
+    store: Store, settings: StoredSettings, added: Triples, removed: Triples, tick: int
 ) -> None:
-    """Store an episode given as changes without repeats. A triple in both lists is removed, then added."""
-    timeline, settings = store.timeline, store.state.settings
-    if settings.timeline_capacity == 0:
+    """Store an episode given as changes. A triple in both is removed, then added."""
+    timeline, capacity = store.timeline, settings.timeline_capacity
+    if capacity == 0:
         return
     if settings.exclude or timeline.withheld():
-        excluded = _excluded(settings)
-        if timeline.withheld() or any(r in excluded and is_blank(tail) for _, r, tail in added):
+        shown, hidden = _split(added, _excluded(settings))
+        if hidden or timeline.withheld():
             return _update_hidden(store, added, removed, tick)
-        added = [triple for triple in added if triple[1] not in excluded]
-        removed = [triple for triple in removed if triple[1] not in excluded]
+        added, removed = dict.fromkeys(shown), _unless_excluded(removed, _excluded(settings))
     present = timeline.present()
-    for triple in removed:
-        if triple not in present:
-            raise _absent(triple)
+    if not removed.keys() <= present:
+        raise _absent(next(iter(_without(removed, present))))
     if not present.isdisjoint(added):
-        kept = set(added)
-        added = [triple for triple in added if triple not in present]
-        removed = [triple for triple in removed if triple not in kept]
+        added, removed = _without(added, present), _without(removed, added)
     timeline.write(tick, added, removed)
-    if settings.timeline_capacity is not None:
+    if capacity is not None:
         _evict(store)
+
+
+def _without(triples: Triples, others: Collection[CodedTriple]) -> Triples:
+    return {triple: None for triple in triples if triple not in others}
+
+
+def _unless_excluded(triples: Triples, excluded: set[str]) -> Triples:
+    return {triple: None for triple in triples if triple[1] not in excluded}
 
 
 def _update_hidden(

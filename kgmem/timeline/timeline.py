@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kgmem.clock import Time, TimeLike, forward_tick, from_tick, show_tick, to_tick
 from kgmem.errors import InputError
+from kgmem.limits import INT_MAX
 from kgmem.settings import check_flag, check_real
 from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triple_set, encode_triples, show
 from kgmem.timeline.cue import TIME_LIMIT, Cue, CueTriple, Deadline, Query, check_weights, to_units
 from kgmem.timeline.protocol import Side
-from kgmem.timeline.recording import record_episode, update_episode
+from kgmem.timeline.recording import Triples, record_episode, update_episode
 from kgmem.timeline.results import Episode, Match
 
 if TYPE_CHECKING:
@@ -45,14 +46,15 @@ class Timeline:
         """Store an episode, given as changes to the last one, and return its time."""
         return self._session.write(self._update, encode_triple_set(added), encode_triple_set(removed), time)
 
-    def _update(
-        self, added: Collection[CodedTriple], removed: Collection[CodedTriple], time: TimeLike | None
-    ) -> Time:
-        store = self._session.store
-        tick = forward_tick(store.state, time)
-        update_episode(store, added, removed, tick)
-        self._session.advance(tick, time)
-        return from_tick(tick, store.state.settings.clock)
+    def _update(self, added: Triples, removed: Triples, time: TimeLike | None) -> Time:
+        session = self._session
+        store = session.store
+        settings, now, _, _ = store.state
+        next_step = time is None and settings.clock == "steps" and now is not None and now < INT_MAX
+        tick = now + 1 if next_step else forward_tick(store.state, time)  # type: ignore[operator]
+        update_episode(store, settings, added, removed, tick)
+        session.advance(tick, time)
+        return tick if next_step else from_tick(tick, store.state.settings.clock)
 
     def trim(self, before: TimeLike) -> None:
         """Drop the episodes earlier than a time."""
@@ -109,7 +111,7 @@ class Timeline:
         wanted, unwanted = _positive(cue), None
         if exact is not True and (exact is False or not check_flag(exact, "exact")) and wanted.is_cyclic():
             raise InputError(
-                "The cue's variables form a cycle, so it has no partial matches. Pass exact=True, or break it."
+                "The cue's variables form a cycle, so it has no partial match. Pass exact=True, or break it."
             )
         units = [1] * len(wanted.leaves)
         if type(negative) is not tuple or negative:

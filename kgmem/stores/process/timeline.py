@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -21,8 +21,8 @@ from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, Tail, mentions
 BLOCK_SIZE = 1024
 """A block has at least this many runs and episodes, and four times the triples of its last episode."""
 
-INDEX_EVERY = 64
-"""Episodes between updates of the index, which bounds what a search has to catch up on."""
+BACKLOG = 256
+"""Runs and episodes between updates of the index, which bounds what a search has to catch up on."""
 
 
 class Block(NamedTuple):
@@ -64,6 +64,7 @@ class ProcessTimeline(History):
         self._listed = 0
         """The index lists the open edges that started before this ordinal."""
         self._indexed = False
+        self._backlog = 0
 
     def tail(self) -> Tail:
         if self._tail is None:
@@ -73,6 +74,9 @@ class ProcessTimeline(History):
             self._numbers, self._listed, self._indexed = [], 0, False
             self._tail = tail
         return self._tail
+
+    def present(self) -> Set[CodedTriple]:
+        return (self._tail or self.tail()).present.keys()
 
     def _index(self) -> EdgeIndex:
         tail = self._tail or self.tail()
@@ -140,18 +144,19 @@ class ProcessTimeline(History):
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
         self._prepare()
         tail = self._tail or self.tail()
-        episodes = len(tail.ticks)
-        if episodes and (not episodes % INDEX_EVERY or len(tail.closed) > len(self._numbers) + BLOCK_SIZE):
+        if self._backlog > BACKLOG:
             self._tidy(tail, tick)
+        self._backlog += 1 + len(removed)
         self._indexed = False
         self._log.changes.append((tick, tuple(added), tuple(removed)))
         tail.apply(tick, added, removed)
 
     def _tidy(self, tail: Tail, tick: int) -> None:
-        self._numbers += self._edges.add(tail.closed[len(self._numbers) :])
-        if tail.end + INDEX_EVERY >= ORDINALS:
+        self._index()
+        self._backlog = 0
+        if tail.end + 2 * BACKLOG >= ORDINALS:
             raise full_timeline()
-        if tick == tail.ticks[-1] or not tail.is_full(BLOCK_SIZE, 4):
+        if not tail.ticks or tick == tail.ticks[-1] or not tail.is_full(BLOCK_SIZE, 4):
             return
         ticks, runs = tail.ticks, tail.runs()
         numbers = self._numbers + self._edges.add([(edge, 0, 0) for edge in tail.open])
@@ -164,7 +169,7 @@ class ProcessTimeline(History):
                 array("I", [run[2] for run in runs]),
             )
         )
-        self._log, self._numbers, self._listed = Log(tail.checkpoint(), []), [], tail.end
+        self._log, self._numbers = Log(tail.checkpoint(), []), []
         tail.begin_anew()
         if self.first:
             self._collect()

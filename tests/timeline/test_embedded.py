@@ -1,0 +1,119 @@
+"""What only the embedded timelines have: blocks, an index, and another process on the same file."""
+
+import pickle
+import random
+import sqlite3
+import zlib
+from contextlib import closing, suppress
+
+import pytest
+
+import kgmem
+from kgmem import Blank, Var
+
+
+def sighting(step):
+    """A name, a value and a blank that never come again, beside some that do."""
+    echo = Blank(f"echo {step}")
+    return [
+        (f"event {step}", "at", step),
+        ("radar", "echo", echo),
+        (echo, "far", step % 3),
+        ("sky", "is", "blue"),
+    ]
+
+
+def rows(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return sum(
+            connection.execute(f"SELECT sum(length(key) + length(value)) FROM timeline_{size}").fetchone()[0]
+            for size in ("small", "large")
+        )
+
+
+def test_a_bounded_timeline_stops_growing(tiny, tmp_path):
+    path, sizes = tmp_path / "m.kgmem", []
+    with kgmem.open(timeline_capacity=20) as process, kgmem.open(path, timeline_capacity=20) as file:
+        for step in range(1000, 2500):
+            for memory in (process, file):
+                memory.timeline.record(sighting(step))
+                if step % 7 == 0:
+                    assert memory.timeline.match([(Var("event"), "at", step - 1)], exact=True)
+            if step % 50 == 49:
+                store = process.timeline._session.store.timeline
+                sizes.append((len(pickle.dumps((store._edges, store._blocks))), rows(path)))
+    for early, late in zip(zip(*sizes[:10], strict=True), zip(*sizes[-10:], strict=True), strict=True):
+        assert max(late) < 1.2 * max(early)
+
+
+def test_two_handles_take_turns_on_one_file(tiny, tmp_path):
+    rng = random.Random(0)
+    with kgmem.open(tmp_path / "m.kgmem") as one, kgmem.open(tmp_path / "m.kgmem") as other:
+        for step in range(1, 300):
+            assert rng.choice((one, other)).timeline.record(sighting(step)) == step
+            past, timeline = rng.randint(1, step), rng.choice((one, other)).timeline
+            assert timeline.match([(Var("event"), "at", past)]).bindings == {"event": f"event {past}"}
+            cue = [("radar", "echo", Blank("e")), (Blank("e"), "far", 1)]
+            assert timeline.intervals(cue) == [(time, time) for time in range(1, step + 1, 3)]
+        assert one.timeline.episode(100) == other.timeline.episode(100)
+
+
+def test_an_erased_name_is_in_no_row_even_compressed(tiny, tmp_path):
+    path = tmp_path / "m.kgmem"
+    lasting = [("Pimpernel", "owns", n) for n in range(40)] + [
+        (f"fan {n}", "likes", "Pimpernel") for n in range(9)
+    ]
+    with kgmem.open(path, timeline_capacity=90, exclude=["hides"]) as memory:
+        for step in range(120):
+            hidden = [("Pimpernel", "hides", Blank("h")), (Blank("h"), "of", "Pimpernel")]
+            memory.timeline.record(sighting(step) + lasting[step % 5 :] * (step // 30 != 2) + hidden)
+        memory.erase("Pimpernel")
+        assert len(memory.timeline.episode(100).triples) == 4
+    with closing(sqlite3.connect(path)) as connection:
+        for key, value in connection.execute(
+            "SELECT * FROM timeline_small UNION SELECT * FROM timeline_large"
+        ):
+            with suppress(zlib.error):
+                value = zlib.decompress(value[4:])
+            assert b"Pimpernel" not in key + value
+
+
+def test_an_altered_row_is_found_or_harmless(tiny, tmp_path):
+    """Flips a bit in the file itself, where SQLite's own checks see nothing."""
+    path, rng = tmp_path / "m.kgmem", random.Random(0)
+    with kgmem.open(path) as memory:
+        for step in range(40):
+            memory.timeline.record(sighting(step))
+
+    def answers():
+        with kgmem.open(path, readonly=True) as memory:
+            timeline = memory.timeline
+            cues = [[(Var("e"), "at", step)] for step in range(40)] + [[(Var("e"), "far", Var("far"))]]
+            return [timeline.intervals(cue) for cue in cues], [timeline.episode(t) for t in range(1, 41)]
+
+    sound, expected, found = path.read_bytes(), answers(), 0
+    with closing(sqlite3.connect(path)) as connection:
+        cells = connection.execute(
+            "SELECT * FROM timeline_small UNION SELECT * FROM timeline_large"
+        ).fetchall()
+    for key, value in rng.sample(cells, 80):
+        damaged, start = bytearray(sound), sound.index(key + value)
+        damaged[start + rng.randrange(len(key + value))] ^= 1 << rng.randrange(8)
+        path.write_bytes(damaged)
+        try:
+            assert answers() == expected
+        except kgmem.StoreError as error:
+            assert "damaged" in str(error)
+            found += 1
+    assert found > 40
+
+
+@pytest.mark.parametrize("store_kind", ["process", "file"])
+def test_fresh_blanks_share_their_edges(open_memory, store_kind):
+    timeline = open_memory().timeline
+    for step in range(50):
+        timeline.record(sighting(step)[::-1])
+    echoes = {
+        triple for time in range(1, 51) for triple in timeline.episode(time).triples if triple[1] == "echo"
+    }
+    assert len(echoes) == 1
