@@ -1,7 +1,7 @@
 """The planning experiment beside real Soar: `python -m benchmarks.planning` (needs `pip install soar-sml`).
 
 Both get the same episodes and cues, at the same 50 points. A cue is not asked again once it has taken 50 ms.
-Soar runs in a child process that ends if one query takes over two seconds of CPU time, and it is tried with
+Soar runs in a child process that ends if one query takes over half a second of CPU time, and it is tried with
 each of the graph-match orderings given until one stays within the bound.
 """
 
@@ -9,16 +9,18 @@ import argparse
 import contextlib
 import multiprocessing
 import signal
+import statistics
 
 from benchmarks.soar_peer import SoarPeer
 from kgmem.agents.experiments._walks import INSTANCES, walk
 from kgmem.agents.experiments.planning import (
     BOUNDS,
     CHECKS,
-    GIVE_UP_SECONDS,
     count_within,
     slowest_matches,
 )
+
+HANG_SECONDS = 0.5
 
 
 def _ask_soar(steps, names, ordering, repeats, pipe):
@@ -30,12 +32,12 @@ def _ask_soar(steps, names, ordering, repeats, pipe):
                 continue
             for name in list(names):
                 pipe.send((name, None))
-                signal.setitimer(signal.ITIMER_PROF, GIVE_UP_SECONDS)
-                seconds = [
-                    peer.match(steps.cues[name])[1] for _ in range(repeats if name == "flagged" else 1)
-                ]
-                signal.setitimer(signal.ITIMER_PROF, 0)
-                pipe.send((name, ms := 1000 * sum(seconds) / len(seconds)))
+                seconds = []
+                for _ in range(repeats if name == "flagged" else 1):
+                    signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
+                    seconds.append(peer.match(steps.cues[name])[1])
+                    signal.setitimer(signal.ITIMER_PROF, 0)
+                pipe.send((name, ms := 1000 * statistics.median(seconds)))
                 if name != "flagged" and ms >= BOUNDS[name]:
                     names.remove(name)
             if not names:
@@ -55,7 +57,7 @@ def soar_times(steps, names, ordering, repeats):
             slowest[asked] = max(slowest[asked], ms or 0.0)
     child.join()
     if child.exitcode == -signal.SIGPROF:
-        slowest[asked] = 1000 * GIVE_UP_SECONDS
+        slowest[asked] = 1000 * HANG_SECONDS
         unsettled = [name for name in names if name != asked and (name == "flagged" or slowest[name] < 50)]
         return slowest | (soar_times(steps, unsettled, ordering, repeats) if unsettled else {})
     if child.exitcode:
@@ -75,8 +77,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=50_000)
     parser.add_argument("--domains", nargs="+", help="all twelve by default")
-    parser.add_argument("--orderings", nargs="+", default=["mcv"], choices=["mcv", "dfs", "undefined"])
-    parser.add_argument("--repeats", type=int, default=10, help="Soar's calls in the mean for a flag")
+    parser.add_argument("--orderings", nargs="+", default=["mcv", "dfs"], choices=["mcv", "dfs", "undefined"])
+    parser.add_argument("--repeats", type=int, default=5, help="Soar's calls in the median for a flag")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     ours, soars = [], []
@@ -93,9 +95,8 @@ def main():
                 flush=True,
             )
     for name, bound in BOUNDS.items():
-        print(
-            f"{name}, under {bound} ms: kgmem {count_within(ours, name)}, Soar {count_within(soars, name)}, of {len(ours)}"
-        )
+        counts = f"kgmem {count_within(ours, name)}, Soar {count_within(soars, name)}"
+        print(f"{name}, under {bound} ms: {counts}, of {len(ours)}")
 
 
 if __name__ == "__main__":
