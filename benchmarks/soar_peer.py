@@ -1,4 +1,4 @@
-"""Real Soar's episodic memory (`pip install soar-sml`), driven with kgmem's terms and timed by its own timers.
+"""Real Soar's episodic memory (`pip install soar-sml`), driven with kgmem's terms, on its own timers.
 
 The head "state" is Soar's input link, and a Blank an identifier, in episodes and in cues. Commands, and an
 anchor for each live identifier, hang under attributes that Soar is told not to store. Nothing is stored while
@@ -95,7 +95,7 @@ class SoarPeer:
         return (self._timer("epmem_storage") - timer) * min(1.0, share)
 
     def match(self, cue):
-        """The step of the best episode or None, and the seconds of matching, without rebuilding the episode."""
+        """The best episode's step or None, and the seconds of matching, less rebuilding the episode."""
         made = []
 
         def new(parent, relation):

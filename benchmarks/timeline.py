@@ -2,8 +2,8 @@
 
     python -m benchmarks.timeline [WORKLOAD...] [--episodes N] [--out FOLDER]
 
-Soar is timed by its own timers, which leave out its interface and the rebuilding of episodes, with its fastest
-ordering. kgmem is timed around the public call, each `update` its own transaction. The two take turns.
+Soar is timed by its own timers, which leave out its interface and the rebuilding of episodes, with its
+fastest ordering. kgmem is timed around the public call, each `update` its own transaction. They take turns.
 """
 
 import argparse

@@ -43,7 +43,7 @@ class Cue:
         if type(triples) is not list:
             if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
                 raise InputError(
-                    f"A {what} is a list of triples, such as [('mug', 'at', Var('place'))], not {show(triples)}."
+                    f"A {what} is a list of triples, such as [('mug', 'at', Var('x'))], not {show(triples)}."
                 )
             triples = list(islice(triples, CUE_TRIPLES + 1))
         if len(triples) > CUE_TRIPLES:
@@ -145,7 +145,7 @@ def check_weights(weights: object) -> list[tuple[tuple[Any, str, Any], float]]:
 
 
 def to_units(weights: Sequence[float]) -> list[int]:
-    """Whole numbers in the weights' proportions, whose sums are exact in 64 bits and so alike on all stores."""
+    """Whole numbers in the weights' proportions, whose sums are exact in 64 bits, on any store."""
     shift = 61 - math.frexp(math.fsum(map(abs, weights)))[1]
     units = [round(math.ldexp(weight, shift)) for weight in weights]
     divisor = math.gcd(*units) or 1

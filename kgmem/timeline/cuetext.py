@@ -1,7 +1,7 @@
 """Cues as one line of text, such as `"Ann Lee" at ?room . Bob at ?room`.
 
-Terms are parted by spaces, and triples by a full stop that stands alone. `?x` is a Var and `_:x` a Blank. As a
-tail, `3`, `2.5`, `true` and `false` are values, and `"chat"@fr` and `"2024-03-01"^^xsd:date` literals.
+Terms are parted by spaces, and triples by a full stop that stands alone. `?x` is a Var and `_:x` a Blank.
+As a tail, `3`, `2.5`, `true` and `false` are values, and `"chat"@fr` and `"2024-03-01"^^xsd:date` literals.
 Any other word is a name, and so is text in double quotes, with JSON's escapes.
 """
 
@@ -43,7 +43,9 @@ def parse(text: str) -> list[CueTriple]:
             raise InputError(f"A cue has at most {CUE_TRIPLES:,} triples. Keep to those that matter most.")
     if 0 < len(terms) < 3:
         raise InputError(f"The cue's last triple has {len(terms)} of its 3 terms. Write it as in {_EXAMPLE}.")
-    return [*triples, tuple(terms)] if terms else triples
+    if terms:
+        triples.append(tuple(terms))
+    return triples
 
 
 def _term(token: re.Match[str], position: int) -> Term | Var:

@@ -191,11 +191,11 @@ class History(ABC):
         view = View(index, tail.open, self.first, tail.end - 1, self)
         for first, ticks, runs in self._walk():
             if list(ticks) != sorted(set(ticks)) or (last is not None and ticks[0] <= last):
-                yield f"The times of the timeline are out of order near its episode {first - self.first + 1:,}."
+                yield f"The timeline's times are out of order near episode {first - self.first + 1:,}."
                 return
             last, whole = ticks[-1], span(first, first + len(ticks))
             for edge, start, end in runs:
                 held = span(start, end) & whole
                 if held and view.during(edge, held) != held:
-                    yield f"The timeline's index lacks {show(decode_triple(edge))}. Copy the agent to mend that."
+                    yield f"The timeline's index lacks {show(decode_triple(edge))}; a copy mends that."
                     return

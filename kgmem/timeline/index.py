@@ -178,7 +178,7 @@ class EdgeIndex:
     def edge(self, number: int) -> Edge | None:
         """None if it was erased."""
         slot = self._slots[number]
-        return slot and (slot.head, slot.relation, self._tails[number])
+        return (slot.head, slot.relation, self._tails[number]) if slot else None
 
     def number(self, edge: Edge) -> int | None:
         try:
@@ -213,7 +213,7 @@ class EdgeIndex:
 
     def naming(self, code: str) -> list[tuple[int, Edge, int | BitMap]]:
         """The edges with this head or tail, as `erase` and `revive` take them."""
-        edges = {}
+        edges: dict[Edge, None] = {}
         for name, relation in self.relations.items():
             slot = relation.slots.get(code)
             edges.update({(code, name, tail): None for tail in (slot.tails if slot else ())})

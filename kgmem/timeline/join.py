@@ -1,4 +1,4 @@
-"""Graph matching: a backtracking join over all episodes at once, which narrows a bitmap of them as it binds."""
+"""Graph matching: a backtracking join over all episodes at once, which narrows a bitmap of them."""
 
 from __future__ import annotations
 
@@ -246,7 +246,9 @@ class Join:
                 found = view.heads(relation, tail if type(tail) is str else ANY, limit)
             else:
                 found = (
-                    view.index.tails(head, relation, self.blank[tail], limit) if type(head) is str else None
+                    view.index.tails(head, relation, self.blank[variable], limit)
+                    if type(head) is str
+                    else None
                 )
             if found is not None:
                 return found

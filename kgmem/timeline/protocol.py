@@ -46,7 +46,7 @@ class TimelineStore(Protocol):
         """
 
     def withheld(self) -> Sequence[CodedTriple]:
-        """What `withhold` was last given. `erase` takes triples out of it; dropping all episodes empties it."""
+        """What `withhold` was last given. `erase` takes triples out of it, and `clear` empties it."""
 
     def withhold(self, triples: Sequence[CodedTriple]) -> None:
         """Keep, outside every episode, what `exclude` hides of the last one and the next change may need."""

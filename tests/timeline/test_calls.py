@@ -155,12 +155,12 @@ def test_each_refusal_says_why_and_changes_nothing(open_memory):
 
 
 def test_a_search_that_cannot_finish_is_refused(open_memory):
-    """The cue is a clique of 9, and the episode a graph of 8 parts, which has none but much that comes near."""
+    """The cue is a clique of 9. A graph of 8 parts has none, but much that comes near."""
     timeline = open_memory().timeline
     timeline.record([(f"n{a}", "near", f"n{b}") for a in range(40) for b in range(40) if a % 8 != b % 8])
     clique = [(Var(f"v{a}"), "near", Var(f"v{b}")) for a in range(9) for b in range(a)]
     for search in (timeline.match, timeline.intervals):
-        with pytest.raises(InputError, match="time limit of 0.2 s"):
+        with pytest.raises(InputError, match=r"time limit of 0\.2 s"):
             search(clique, time_limit=0.2)
     assert timeline.match(clique[:3]).graph_match
 

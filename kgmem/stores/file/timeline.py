@@ -1,4 +1,4 @@
-"""The timeline in a file. A commit appends one row of changes, and now and then those are sealed into a block.
+"""The timeline in a file. A commit appends one row of changes, and in time those are sealed into a block.
 
 Opening reads the checkpoint after the last block and the rows since. `timeline_rows` has the layout.
 """

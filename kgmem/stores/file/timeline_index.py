@@ -1,4 +1,4 @@
-"""The interval index in a file. Its rows cover the runs that ended in sealed blocks; the rest is in memory."""
+"""The interval index in a file. Its rows cover the runs that ended in blocks; the rest is in memory."""
 
 from __future__ import annotations
 
