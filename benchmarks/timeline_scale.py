@@ -103,13 +103,17 @@ def against_small(name, large, changes, folder):
         times = {
             (what, store, size): [] for what in ("update", "rebuild") for store in large for size in sizes
         }
+        busiest = 0.0
         for _ in range(COMMITS // 200):
             for size, (memories, source) in sizes.items():
                 part = list(islice(source, 200))
                 for store, memory in memories.items():
                     timeline = memory.timeline
                     if store == "file":
-                        times["update", store, size] += [ms(timeline.update, *change) for change in part]
+                        for change in part:
+                            start = time.process_time()
+                            times["update", store, size].append(ms(timeline.update, *change))
+                            busiest = max(busiest, (time.process_time() - start) * 1000)
                     else:  # one is too short to time so
                         total = ms(list, (timeline.update(*change) for change in part))
                         times["update", store, size].append(total / len(part))
@@ -117,7 +121,7 @@ def against_small(name, large, changes, folder):
                         times["rebuild", store, size].append(ms(call, rng.randint(2, len(timeline) - 1)))
     means = {" ".join(key): statistics.mean(values) for key, values in times.items()}
     commits = [max(values) for key, values in times.items() if key[:2] == ("update", "file")]
-    return means | ({"slowest commit": max(commits)} if commits else {})
+    return means | ({"slowest commit": max(commits), "slowest commit, CPU": busiest} if commits else {})
 
 
 def measure(name, episodes, file_episodes, folder):

@@ -83,10 +83,10 @@ class Tail:
                 self.closed.append((edge, open_runs[edge], ordinal))
                 del open_runs[edge]
 
-    def is_full(self, least: int, episodes: int) -> bool:
-        """Whether it holds `least` runs and episodes, and enough to be worth that many copies of the last."""
+    def is_full(self, least: int, copies: float) -> bool:
+        """Whether its runs and episodes number `least`, and `copies` times the last episode's triples."""
         size = len(self.closed) + len(self.ticks)
-        return size >= least and size >= episodes * len(self.present)
+        return size >= least and size >= copies * len(self.present)
 
     def runs(self) -> list[Run]:
         """Every run that reaches into the tail."""

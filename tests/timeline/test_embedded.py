@@ -3,6 +3,7 @@
 import pickle
 import random
 import sqlite3
+import sys
 import zlib
 from contextlib import closing, suppress
 
@@ -10,6 +11,7 @@ import pytest
 
 import kgmem
 from kgmem import Blank, Var
+from tests.timeline import reference
 
 
 def sighting(step):
@@ -117,3 +119,53 @@ def test_fresh_blanks_share_their_edges(open_memory, store_kind):
         triple for time in range(1, 51) for triple in timeline.episode(time).triples if triple[1] == "echo"
     }
     assert len(echoes) == 1
+
+
+def interrupted_at(line, work):
+    """Press Ctrl-C at the nth line that the timeline's code runs. Returns whether it got that far."""
+
+    def trace(frame, event, argument):
+        nonlocal line
+        if "timeline" not in frame.f_code.co_filename or frame.f_code.co_filename == __file__:
+            return None
+        line -= event == "line"
+        if line == 0:
+            raise KeyboardInterrupt
+        return trace
+
+    former = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.settrace(former)
+    return False
+
+
+@pytest.mark.parametrize("store_kind", ["process", "file"])
+def test_ctrl_c_at_any_line_leaves_the_episodes_and_their_index_whole(tiny, open_memory, store_kind):
+    memory, rng, held = open_memory(timeline_capacity=12), random.Random(0), {}
+    timeline, anything = memory.timeline, [(Var("e"), "far", Var("far"))]
+
+    def episode(step):
+        return [*sighting(step), ("count", "is", step // 2), (f"cell {step % 7}", "has", "me")]
+
+    def risky():
+        with memory.batch():
+            for _ in range(5):
+                timeline.record(episode(rng.randrange(30)))
+                timeline.match(episode(rng.randrange(30)))
+            memory.erase(rng.choice(("me", "count")))
+            sys.settrace(None)  # one Ctrl-C at a time
+            raise KeyboardInterrupt
+
+    for _ in range(120):
+        step = rng.randrange(30)
+        held = dict([*held.items(), (timeline.record(episode(step)), episode(step))][-12:])
+        interrupted_at(rng.randint(1, 150), lambda: timeline.match(anything))
+        assert interrupted_at(rng.randint(1, 8000), risky)
+        for cue in (anything, [("count", "is", Var("n"))], *([t] for t in episode(rng.randrange(30)))):
+            assert timeline.intervals(cue) == reference.intervals(held, cue)
+        assert reference.isomorphic(held[min(held)], timeline.episode(min(held)).triples)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 __all__ = ["SCHEMA", "FileTimeline"]
 
 BLOCK_SIZE = 768
-"""A block has this many runs and episodes, or as many as its last episode has triples."""
+"""A block has this many runs and episodes, or half as many as its last episode has triples."""
 
 _UNPOSTED_RUNS = 200_000  # a long batch writes its index this seldom
 _DROPPED_AT_ONCE = 128
@@ -121,7 +121,7 @@ class FileTimeline(History):
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
         tail = self.tail()
         self._written, self._indexed = self._written + 1, False
-        if tail.ticks and tick != tail.ticks[-1] and tail.is_full(BLOCK_SIZE, 1):
+        if tail.ticks and tick != tail.ticks[-1] and tail.is_full(BLOCK_SIZE, 0.5):
             self._seal(tail)
         if tail.end + 1 >= ORDINALS:
             raise full_timeline()
