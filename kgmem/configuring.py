@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kgmem import strength
+from kgmem import decaying
 from kgmem.errors import InputError
 from kgmem.filing import remove
 from kgmem.session import Session
 from kgmem.settings import stored_values
-from kgmem.state import AgentState
-from kgmem.stores.protocol import Shelf, Store, key_of
+from kgmem.stores.protocol import Shelf, Store
 from kgmem.timeline.recording import reconfigure
 
 
@@ -30,15 +29,6 @@ def _shrink(shelf: Shelf, capacity: int | None) -> None:
         remove(shelf, record)
 
 
-def _restart_decay(store: Store, before: AgentState) -> None:
-    """Fix each strength at what the old settings have left of it, to decay by the new ones from now."""
-    store.state = state = store.state._replace(origin=before.now)
-    for old in list(store.semantic.scan()):
-        left = strength.strength_now(before, old.strength or 0.0, old.since)
-        new = old._replace(position=strength.rank(state, left, state.now), strength=left, since=state.now)
-        store.semantic.put(key_of("semantic", old), old, new)
-
-
 def configure(store: Store, changes: Mapping[str, Any]) -> None:
     before = store.state
     old, new = before.settings, replace(before.settings, **changes)
@@ -49,7 +39,7 @@ def configure(store: Store, changes: Mapping[str, Any]) -> None:
         )
     store.state = before._replace(settings=new)
     if (new.decay, new.strength_floor) != (old.decay, old.strength_floor):
-        _restart_decay(store, before)
+        decaying.restart(store, before)
     _shrink(store.episodic, new.episodic_capacity)
     _shrink(store.semantic, new.semantic_capacity)
     reconfigure(store, old)

@@ -42,8 +42,9 @@ def victim(shelf: Shelf, capacity: int | None) -> Record | None:
     record = shelf.first_unpinned()
     if record is None:
         raise InputError(
-            f"All {capacity:,} {shelf.kind} memories are pinned, so there is no room for another. Unpin one "
-            f"with remember(..., pinned=False), forget one, or configure({shelf.kind}_capacity=...) higher."
+            f"All {capacity:,} {shelf.kind} memories are pinned, so there is no room for another. Forget one, "
+            f"configure({shelf.kind}_capacity=...) higher, or unpin one with remember(..., pinned=False)"
+            f"{', giving its own time and qualifiers' if shelf.kind == 'episodic' else ''}."
         )
     return record
 
@@ -105,7 +106,7 @@ def file_fact(
     if tick is not None and (state.now is None or tick > state.now):
         session.advance(tick, time)
         state = store.state
-        if general and settings.strength_floor:  # time has brought records to the floor, and reordered them
+        if general and settings.decay != 1.0:  # time may have given records new ranks
             old = semantic.get(general)
             weakest = weakest and semantic.first_unpinned()
 

@@ -52,7 +52,5 @@ def erase(session: Session, code: str) -> int:
 
 
 def clear(store: Store) -> None:
-    for shelf in shelves(store):
-        shelf.clear()
-    store.timeline.clear()
+    store.clear()
     store.state = AgentState(store.state.settings)

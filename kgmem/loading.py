@@ -11,6 +11,7 @@ from kgmem.clock import clock_of, to_tick
 from kgmem.errors import InputError
 from kgmem.rows import LoadReport, Row
 from kgmem.snapshot import Progress
+from kgmem.stores.protocol import Scope
 from kgmem.system import MemorySystem
 from kgmem.transfer import CHUNK, chunks
 
@@ -91,7 +92,8 @@ def _load_dated(memory: MemorySystem, dated: list[Dated], progress: Progress | N
 
 def load_rows(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None = None) -> LoadReport:
     """Rows of one time are one observation. Undated rows come last, so their strengths are as of now."""
-    return memory._session.atomic(_load, memory, rows, progress, savepoints=callable(memory._policy))
+    scope: Scope = "nested" if callable(memory._policy) else "bulk"
+    return memory._session.atomic(_load, memory, rows, progress, scope=scope)
 
 
 def _load(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None) -> LoadReport:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from kgmem import filing
@@ -10,7 +11,7 @@ from kgmem.clock import Time, forward_tick, from_tick
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.settings import POLICIES
-from kgmem.stores.protocol import Record
+from kgmem.stores.protocol import Record, Scope
 from kgmem.terms import CodedTriple, show
 from kgmem.timeline.recording import record_episode
 
@@ -25,7 +26,8 @@ def observe(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
     """A savepoint makes a store send what it has held back, so one is set only where it may be needed."""
     if isinstance(memory._policy, str) and memory._generalize is None:
         return memory._session.write(_observe_without_user_code, memory, facts, time)
-    return memory._session.atomic(_observe, memory, facts, time, savepoints=callable(memory._policy))
+    scope: Scope = "nested" if callable(memory._policy) else "plain"
+    return memory._session.atomic(_observe, memory, facts, time, scope=scope)
 
 
 def _observe_without_user_code(memory: MemorySystem, facts: Sequence[Fact], time: object) -> Time:
@@ -58,10 +60,11 @@ def expect_facts(memory: MemorySystem, sightings: Sequence[tuple[CodedTriple, st
     store, policy = memory._session.store, memory._policy
     if store.remote and policy != "forget":
         keys = [(*triple, tick, qualifiers) for triple, qualifiers, tick in sightings]
-        generals = (filing.general_form(memory._generalize, triple) for triple, _, _ in sightings)
-        filing.expect(
-            store, [] if policy == "semantic" else keys, [] if policy == "episodic" else [*generals]
-        )
+        generals = []
+        for triple, _, _ in sightings if policy != "episodic" else ():
+            with suppress(Exception):  # this is only a hint, and the policy may never need that form
+                generals.append(filing.general_form(memory._generalize, triple))
+        filing.expect(store, [] if policy == "semantic" else keys, generals)
 
 
 def file_sighting(memory: MemorySystem, triple: CodedTriple, qualifiers: str, tick: int) -> None:

@@ -8,18 +8,31 @@ and given back with no call in between.
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from kgmem import strength
+from kgmem import decaying
 from kgmem.errors import ConflictError, InputError, StoreError
 from kgmem.state import AgentState
-from kgmem.stores.protocol import Store
+from kgmem.stores.protocol import Scope, Store
 
 T = TypeVar("T")
 
 _new_state: Callable[..., AgentState] = tuple.__new__  # twice as quick as AgentState(...)
+
+_within: ContextVar[frozenset[Any]] = ContextVar("kgmem batches", default=frozenset())
+"""The tasks whose batches this code may join: its own, and those of the tasks that started it."""
+
+
+def _running_task() -> Any:
+    asyncio = sys.modules.get("asyncio")
+    with suppress(RuntimeError):  # no loop runs
+        return asyncio and asyncio.current_task()
+    return None
 
 
 class Session:
@@ -37,6 +50,7 @@ class Session:
         self._writing = False
         self._reading = False
         self._broken_by: BaseException | None = None
+        self._task: Any = None
 
     def read(self, work: Callable[..., T], *args: Any, once: bool = False) -> T:
         """Call `work` on one whole commit, or on the open batch. Unless `once`, it may be called again."""
@@ -45,7 +59,9 @@ class Session:
                 raise self._busy()
             if self.closed or self._broken_by:
                 raise self._refusal()
-            if self._writing or self._reading:
+            if self._writing:
+                return self._in_open_write(work, args)
+            if self._reading:
                 return work(*args)
             try:
                 self._reading = True
@@ -69,17 +85,11 @@ class Session:
             if self.closed or self.readonly or self._reading or self._broken_by:
                 raise self._refusal()
             if self._writing:
-                try:
-                    return work(*args)
-                except InputError:
-                    raise
-                except BaseException as error:
-                    self._broken_by = error
-                    raise
+                return self._in_open_write(work, args)
             store = self.store
             try:
                 self._writing = True
-                store.begin(False)
+                store.begin("plain")
                 result = work(*args)
                 store.commit()
                 return result
@@ -87,43 +97,60 @@ class Session:
                 store.rollback(not isinstance(error, Exception))
                 raise
             finally:
-                self._writing = False
+                self._writing, self._broken_by = False, None
         finally:
             try:
                 self._lock.release()
             except RuntimeError:  # it was never taken
                 pass
 
-    def atomic(self, work: Callable[..., T], *args: Any, savepoints: bool = False) -> T:
-        """A write that may fail halfway. Pass `savepoints` if users' code runs inside, and may write."""
-        steps = self.transaction(savepoints)
+    def _in_open_write(self, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+        """A read may fail as badly as a write here, since it makes a store send what it has held back."""
+        # A thread's asyncio tasks share its lock, and one must not slip into another's batch.
+        if self._task is not None and self._task not in _within.get() and not self._task.done():
+            raise ConflictError("Another task is in a batch on this memory. Do not await inside a batch.")
+        try:
+            return work(*args)
+        except InputError:
+            raise
+        except BaseException as error:
+            self._broken_by = self._broken_by or error
+            raise
+
+    def atomic(self, work: Callable[..., T], *args: Any, scope: Scope = "plain") -> T:
+        """A write that may fail halfway. Its scope is "nested" if users' code runs inside, and may write."""
+        steps = self.transaction(scope)
         try:
             next(steps)
             result = work(*args)
             next(steps, None)
             return result
         except BaseException as error:
-            steps.throw(error)  # raises it again, after undoing whatever was begun
+            with suppress(RuntimeError):  # into which a generator would turn a policy's StopIteration
+                steps.throw(error)  # undoes whatever was begun
             raise
 
-    def transaction(self, savepoints: bool) -> Generator[None, None, None]:
+    def transaction(self, scope: Scope) -> Generator[None, None, None]:
         """Begins, yields once, then commits, or undoes if an error is thrown in."""
         try:
             if not (self._lock.acquire(False) or self._lock.acquire(True, self.timeout)):
                 raise self._busy()
             if self.closed or self.readonly or self._reading or self._broken_by:
                 raise self._refusal()
-            yield from self._nested() if self._writing else self._outermost(savepoints)
+            yield from self._nested() if self._writing else self._outermost(scope)
         finally:
             try:
                 self._lock.release()
             except RuntimeError:  # it was never taken
                 pass
 
-    def _outermost(self, savepoints: bool) -> Iterator[None]:
+    def _outermost(self, scope: Scope) -> Iterator[None]:
         try:
-            self._writing, self.has_savepoints = True, savepoints
-            self.store.begin(savepoints)
+            self._writing, self.has_savepoints = True, scope == "nested"
+            if self.has_savepoints and (task := _running_task()):
+                self._task = task
+                _within.set(_within.get() | {task})
+            self.store.begin(scope)
             yield
             if self._broken_by:
                 raise self._refusal()
@@ -132,7 +159,7 @@ class Session:
             self.store.rollback(not isinstance(self._broken_by or error, Exception))
             raise
         finally:
-            self._writing, self.has_savepoints, self._broken_by = False, False, None
+            self._writing, self.has_savepoints, self._broken_by, self._task = False, False, None, None
             scrub, self.scrub_after_commit = self.scrub_after_commit, False
         if scrub:
             self.store.scrub()
@@ -156,10 +183,9 @@ class Session:
         if now is None:
             store.state = store.state.started(tick, time)
         elif tick > now:
-            store.state = state = _new_state(AgentState, (settings, tick, origin, observed_at))
-            if settings.strength_floor and settings.decay != 1.0:
-                resting = strength.resting_rank(settings.strength_floor)
-                store.semantic.reposition(strength.RESTING, strength.floor_rank(state), resting)
+            store.state = _new_state(AgentState, (settings, tick, origin, observed_at))
+            if settings.decay != 1.0:
+                decaying.keep_ranks_true(store)
 
     def close(self) -> None:
         with self._lock:
@@ -180,9 +206,7 @@ class Session:
             return StoreError("The memory is closed. Open it again with kgmem.open().")
         if self._broken_by:
             cause = str(self._broken_by) or type(self._broken_by).__name__
-            return StoreError(
-                f"Nothing of this batch is kept, so run it again. A write in it failed: {cause}"
-            )
+            return StoreError(f"Nothing of this batch is kept, so run it again. A call in it failed: {cause}")
         if self.readonly:
             return StoreError("The memory is read-only. Open it without readonly=True to write.")
         return InputError("The memory cannot be written in the middle of a read. Write after the read ends.")

@@ -16,7 +16,7 @@ class AgentState(NamedTuple):
     settings: StoredSettings = StoredSettings()
     now: int | None = None
     origin: int | None = None
-    """The first time written. Undated strengths decay from here, and ranks are measured from here."""
+    """At first, the first time written. Undated strengths decay from here, and ranks count from here."""
     observed_at: int | None = None
     """The time of the observation in short-term memory."""
 

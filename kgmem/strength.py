@@ -50,6 +50,11 @@ def _decaying_rank(state: AgentState, strength: float, since: int | None) -> flo
     return (carried * _SCALE + 0.5) // 1
 
 
+def is_far_from_origin(state: AgentState) -> bool:
+    """Whether new ranks would be too large for a float to hold to the last place."""
+    return _periods(state, None, state.now) * -log(state.settings.decay) > 1e6
+
+
 def resting_rank(strength: float) -> float:
     # The log of a positive float lies within 750 of zero.
     return RESTING * (1000 * _SCALE - (log(strength) * _SCALE + 0.5) // 1 if strength else 2000 * _SCALE)

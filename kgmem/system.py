@@ -264,12 +264,12 @@ class MemorySystem:
 
     def clear(self) -> None:
         """Empty this agent, so that `now` is None again. Its settings stay."""
-        self._session.atomic(forgetting.clear, self._store)
+        self._session.atomic(forgetting.clear, self._store, scope="bulk")
 
     @contextmanager
     def batch(self) -> Iterator[Self]:
         """One transaction, all or nothing. Reads inside it see its writes. Batches may nest."""
-        with contextmanager(self._session.transaction)(savepoints=True):
+        with contextmanager(self._session.transaction)("nested"):
             yield self
 
     def export(self, path: str | os.PathLike[str], *, star: bool = False) -> None:

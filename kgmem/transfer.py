@@ -75,6 +75,7 @@ def _replace_all(store: Store, snapshot: Snapshot, progress: Progress | None) ->
     for shelf in shelves(store):
         serials: set[int] = set()
         for chunk in chunks(snapshot.records(shelf.kind), progress):
+            shelf.expect((key_of(shelf.kind, record) for record in chunk), 0)
             for record in chunk:
                 if fault := record_fault(state, shelf.kind, record):
                     raise _refuse(fault)
@@ -136,7 +137,7 @@ def restore(memory: MemorySystem, snapshot: Snapshot, progress: Progress | None 
             return _replace_all(session.store, snapshot, progress)
         return _merge_long_term(session, snapshot, progress)
 
-    return session.atomic(work)
+    return session.atomic(work, scope="bulk")
 
 
 def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None = None) -> None:
@@ -153,4 +154,4 @@ def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None =
             )
         dump(source, lambda snapshot: _replace_all(store, snapshot, progress))
 
-    target._session.atomic(work)
+    target._session.atomic(work, scope="bulk")

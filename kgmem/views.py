@@ -15,7 +15,12 @@ class MemoryView(Collection[Memory]):
     def __init__(self, session: Session, kind: Kind) -> None:
         self._session = session
         self._kind = kind
-        self._shelf: Shelf = getattr(session.store, kind)
+
+    @property
+    def _shelf(self) -> Shelf:
+        """Looked up inside each read, since a store may replace its shelves."""
+        shelf: Shelf = getattr(self._session.store, self._kind)
+        return shelf
 
     def _memories(self) -> list[Memory]:
         state = self._session.store.state
@@ -26,7 +31,7 @@ class MemoryView(Collection[Memory]):
         return record is not None and to_memory(self._kind, record, self._session.store.state) == memory
 
     def __len__(self) -> int:
-        return self._session.read(len, self._shelf)
+        return self._session.read(lambda: len(self._shelf))
 
     def __iter__(self) -> Iterator[Memory]:
         return iter(self._session.read(self._memories))

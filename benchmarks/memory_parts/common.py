@@ -19,7 +19,7 @@ Fact = tuple[str, str, str]
 
 
 def fact(number: int) -> Fact:
-    """Fact n of a world in which each head is seen in two places. Its strings are fresh, as parsed ones are."""
+    """Fact n of a world where each head is seen in two places. Its strings are fresh, like parsed ones."""
     return f"object {number // 2}", "atlocation", f"room {number * 7 % 101}"
 
 
@@ -90,7 +90,7 @@ def neo4j_server() -> tuple[str, tuple[str, str]]:
 
 @contextmanager
 def scratch_memory(kind: str, folder: Path, **settings: Any) -> Iterator[kgmem.MemorySystem]:
-    """A fresh agent. On Neo4j it is emptied afterwards, in parts that fit the server's heap."""
+    """A fresh agent, which on Neo4j is emptied afterwards."""
     agent = f"benchmark-{uuid.uuid4().hex[:8]}"
     if kind != "neo4j":
         with kgmem.open(folder / f"{agent}.kgmem" if kind == "file" else None, **settings) as memory:
@@ -101,6 +101,4 @@ def scratch_memory(kind: str, folder: Path, **settings: Any) -> Iterator[kgmem.M
         try:
             yield memory
         finally:
-            while (held := max(len(memory.episodic), len(memory.semantic))) > 100_000:
-                memory.configure(episodic_capacity=held - 25_000, semantic_capacity=held - 25_000)
             memory.clear()

@@ -47,9 +47,7 @@ def _observe(options: Namespace) -> None:
             before = memory._store._link.statements
             seconds = seconds_each(memory.observe, steps[100:])
             statements = (memory._store._link.statements - before) / 100
-            print(
-                f"Observing {triples} triples on Neo4j, evicting: {duration(seconds)}, {statements} statements"
-            )
+            print(f"Observing {triples} triples on Neo4j: {duration(seconds)}, {statements} statements")
 
 
 def _import(options: Namespace, session: neo4j.Session, table: Path) -> None:
@@ -71,12 +69,11 @@ def _import(options: Namespace, session: neo4j.Session, table: Path) -> None:
 
     def bare() -> float:
         start = time.perf_counter()
-        with session.begin_transaction() as transaction:
-            for name, parameters in sent:
-                transaction.run(cypher.statement(name), parameters).consume()
+        for name, parameters in sent:
+            session.run(cypher.statement(name), parameters).consume()
         seconds = time.perf_counter() - start
         everything = (
-            "MATCH (n {agent: $agent}) WHERE NOT n:KgmemWriter CALL (n) { DETACH DELETE n } IN TRANSACTIONS"
+            "MATCH (n {agent: $agent}) WHERE NOT n:KgmemLock CALL (n) { DETACH DELETE n } IN TRANSACTIONS"
         )
         session.run(everything, agent=sent[0][1]["agent"]).consume()
         return seconds

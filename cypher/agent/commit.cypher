@@ -1,6 +1,9 @@
-// The last statement of every write. The tokens let a writer whose connection died learn what happened.
-// The last line repeats the ledger, for queries in Browser.
+// The last statement of every transaction that changes anything. No row comes back if another writer has
+// committed meanwhile. The tokens let a writer whose connection died learn what happened.
+MERGE (lock:KgmemLock {agent: $agent, purpose: 'commit'})
+SET lock.holder = $token
 MERGE (a:KgmemAgent {name: $agent})
-SET a.revision = $revision, a.format = $format, a.ledger = $ledger,
-    a.commits = (coalesce(a.commits, []) + $token)[-$kept..],
-    a.clock = $clock, a.now = $now, a.origin = $origin, a.decay = $decay, a.strength_floor = $strength_floor
+SET a += $properties
+WITH a WHERE coalesce(a.revision, 0) = $revision
+SET a.revision = $revision + 1, a.commits = (coalesce(a.commits, []) + $token)[-$kept..]
+RETURN a.revision AS revision

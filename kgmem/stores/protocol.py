@@ -19,6 +19,9 @@ T = TypeVar("T")
 Kind: TypeAlias = Literal["short_term", "episodic", "semantic"]
 KINDS: tuple[Kind, ...] = ("short_term", "episodic", "semantic")
 
+Scope: TypeAlias = Literal["plain", "nested", "bulk"]
+"""What a write is like: "nested" if savepoints may be set in it, "bulk" if it may fill or empty the agent."""
+
 Key: TypeAlias = tuple[Any, ...]
 """What makes a record one of its kind: the triple, and for an episodic one its tick and qualifiers too."""
 
@@ -117,14 +120,20 @@ class Store(Protocol):
             return recent, ()
         return recent, self.semantic.find(semantic, sieve, limit and limit - len(recent))
 
+    def clear(self) -> None:
+        """Drop every record and episode."""
+        for shelf in shelves(self):
+            shelf.clear()
+        self.timeline.clear()
+
     def nodes(self) -> Iterable[str]:
         """The code of every head and tail of a record, perhaps more than once."""
 
     def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
         """Call `work` on one whole commit, the latest. Unless `once`, it may be called again."""
 
-    def begin(self, savepoints: bool) -> None:
-        """Wait for the agent's turn, and catch up with other writers. Say if savepoints may follow."""
+    def begin(self, scope: Scope) -> None:
+        """Wait for the agent's turn, and catch up with other writers."""
 
     def commit(self) -> None: ...
 

@@ -133,3 +133,24 @@ def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written():
         tail, *refusals = run("-c", textwrap.dedent(script), path).splitlines()
     assert tail == "sink" and len(refusals) == 2
     assert all("Allow writing" in refusal for refusal in refusals)
+
+
+def test_a_reader_that_can_take_no_lock_still_sees_later_commits(tmp_path, monkeypatch):
+    path = tmp_path / "theirs.kgmem"
+    kgmem.open(path).close()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # as for a user who may not write to the folder
+    with kgmem.open(path, readonly=True) as reader:
+        assert reader.now is None
+        with kgmem.open(path) as writer:
+            writer.observe([(f"thing {number}", "is", number) for number in range(300)])
+        assert (reader.now, len(reader.entities()), check(reader)) == (1, 300, [])
+
+
+@pytest.mark.parametrize("store_kind", ["file", "neo4j"])
+def test_a_batch_in_which_a_read_was_interrupted_is_not_half_kept(open_memory):
+    memory = open_memory()
+    with pytest.raises(kgmem.StoreError, match="Nothing of this batch"), memory.batch():
+        memory.observe([(f"thing {number}", "is", number) for number in range(50)])
+        with pytest.raises(KeyboardInterrupt):
+            interrupt_at(25, lambda: memory.recall("thing 1"))
+    assert (memory.now, check(memory)) == (None, [])

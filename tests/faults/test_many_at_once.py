@@ -1,5 +1,6 @@
 """Threads and processes on one store: no lost update, no deadlock, no half of a commit seen."""
 
+import asyncio
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import kgmem
+from kgmem import transfer
 from kgmem.checking import check
 
 durable = pytest.mark.parametrize("store_kind", ["file", "neo4j"])
@@ -113,3 +115,61 @@ def test_a_killed_writer_does_not_lock_its_agent_out(open_memory, store):
         assert writer.stdout.readline().strip() == b"lost"
         writer.kill()
     assert (memory.observe([("kept", "is", 1)]), memory.entities()) == (1, ["kept"])
+
+
+def test_a_writer_that_never_pauses_lets_others_in(stores):
+    busy, other, done = stores.open("file"), stores.open("file", timeout=5), threading.Event()
+
+    def hog():
+        while not done.is_set():
+            with busy.batch():
+                busy.observe([])
+                done.wait(0.05)
+
+    with ThreadPoolExecutor() as pool:
+        hogging = pool.submit(hog)
+        try:
+            for _ in range(5):
+                done.wait(0.06)
+                other.observe([])
+        finally:
+            done.set()
+    assert (hogging.result(), other.now) == (None, 5)
+
+
+def test_one_task_cannot_slip_into_the_batch_of_another():
+    memory = kgmem.open()
+
+    async def write(name):
+        memory.remember((name, "is", 1))
+
+    async def main():
+        stranger = asyncio.create_task(write("stranger"))
+        with memory.batch():
+            await asyncio.create_task(write("own helper"))
+        with pytest.raises(kgmem.ConflictError, match="task"):
+            await stranger
+
+    asyncio.run(main())
+    assert memory.entities() == ["own helper"]
+
+
+@durable
+def test_undoing_part_of_a_batch_keeps_the_turn(open_memory):
+    memory = open_memory()
+    other = open_memory(agent=memory.agent)
+    with ThreadPoolExecutor() as pool, memory.batch():
+        memory.observe([("kept", "is", 1)])
+        waiting = pool.submit(other.observe, [("later", "is", 1)])
+        with pytest.raises(RuntimeError), memory.batch():
+            memory.observe([("undone", "is", 1)])
+            assert memory.recall("undone") and not threading.Event().wait(0.3)
+            raise RuntimeError
+    assert (waiting.result(), memory.entities()) == (2, ["kept", "later"])
+
+
+@durable
+def test_a_long_read_holds_up_no_other_reader(open_memory):
+    memory = open_memory()
+    memory.observe([("a", "is", 1)])
+    assert transfer.dump(memory, lambda _: open_memory(agent=memory.agent, timeout=1).recall().head) == "a"

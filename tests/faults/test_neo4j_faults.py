@@ -109,7 +109,7 @@ def test_other_data_is_never_touched(server):
         memory.observe([FACT])
         memory.clear()
         left = driver.execute_query("MATCH (n {agent: $agent}) RETURN labels(n)[0]", agent=memory.agent)
-        assert sorted(label for (label,) in left.records) == ["Entity", "KgmemWriter"]
+        assert sorted(label for (label,) in left.records) == ["Entity", "KgmemLock", "KgmemLock"]
         assert driver.execute_query("MATCH (:Entity)-[r]->(:Entity) RETURN count(r)").records[0][0] == 1
 
 

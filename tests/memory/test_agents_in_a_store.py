@@ -53,12 +53,13 @@ def test_opening_never_changes_a_stored_setting(open_memory):
 def test_a_reader_sees_later_commits_and_cannot_write(open_memory):
     name = open_memory().agent + "-new"
     reader = open_memory(agent=name, readonly=True)
+    view = reader.episodic
     assert (reader.now, reader.recall(), len(reader.timeline)) == (None, None, 0)
     writer = open_memory(agent=name)
     with writer.batch():
         writer.observe([FACT])
         assert reader.recall() is None
-    assert (reader.recall().triple, reader.now, len(reader.timeline)) == (FACT, 1, 1)
+    assert (len(view), reader.recall().triple, reader.now, len(reader.timeline)) == (1, FACT, 1, 1)
     with pytest.raises(kgmem.StoreError, match="read-only"):
         reader.observe([FACT])
 

@@ -81,7 +81,7 @@ def test_a_policy_sees_the_whole_observation_and_what_was_filed_before(open_memo
     assert [held.triple for held in memory.episodic] == [("mug", "at", "sink"), ("Ann", "at", "sink")]
 
 
-@pytest.mark.parametrize("error", [RuntimeError, KeyboardInterrupt, sqlite3.OperationalError])
+@pytest.mark.parametrize("error", [RuntimeError, KeyboardInterrupt, StopIteration, sqlite3.OperationalError])
 def test_a_policy_that_raises_undoes_its_observation_and_no_more(open_memory, error):
     def picky(fact, memory):
         memory.recall(fact.head)
@@ -99,6 +99,12 @@ def test_a_policy_that_raises_undoes_its_observation_and_no_more(open_memory, er
         memory.observe([("second", "is", 1), ("bad", "is", 1)])
     assert (memory.now, heads(memory.semantic), len(memory.timeline)) == (1, ["first"], 1)
     assert memory.observe([("third", "is", 1)]) == 2
+
+
+def test_generalize_need_not_handle_what_the_policy_keeps_from_it(open_memory):
+    memory = open_memory(policy=lambda fact, memory: "episodic", generalize=str.lower)
+    memory.observe([(kgmem.Blank("x"), "at", "desk")])
+    assert len(memory.episodic) == 1
 
 
 def test_a_loop_over_a_view_may_write(open_memory):

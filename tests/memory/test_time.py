@@ -112,6 +112,19 @@ def test_strengths_keep_their_order_after_they_underflow(open_memory):
     assert memory.recall(by="strength").strength == 1
 
 
+def test_strengths_keep_their_order_after_a_huge_jump_of_the_clock(open_memory):
+    memory = open_memory(decay=0.5)
+    memory.remember(("prior", "is", 1), kind="semantic")
+    memory.observe([], time=0)
+    for head, strength in (("strong", 1.05), ("weak", 1.0)):
+        memory.remember((head, "is", 1), kind="semantic", strength=strength, time=1_700_000_000_000_000)
+    assert [(held.head, held.strength) for held in memory.semantic] == [
+        ("prior", 0),
+        ("weak", 1),
+        ("strong", 1.05),
+    ]
+
+
 def test_the_clock_can_change_only_while_now_is_none(open_memory):
     memory = open_memory(clock="steps")
     memory.configure(clock="wall")

@@ -19,7 +19,10 @@ FORMAT = 1
 
 # SQLite's own wait cannot be interrupted, and backs off so far that a busy writer starves the rest.
 _BUSY_WAIT = 0.005
+_FAIR_TURN = 0.1  # seconds of writing without a break, after which other writers get a chance
+_BREAK = 0.004
 
+_NO_LOCKS = "mode=ro&immutable=1"
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
 
 
@@ -61,19 +64,41 @@ class Database:
     def __init__(self, path: Path, access: Access, schema: Sequence[str]) -> None:
         self.path = path
         self._access = access
+        self._schema = schema
+        self._turn_began = self._turn_ended = 0.0
+        self._open()
+
+    def _open(self) -> None:
         self._check_path()
         try:
             self._refuse_foreign_file()
-            self.connection = self._connect(self._mode())
+            mode = self._mode()
+            self._unlocked_as = self._signature() if mode == _NO_LOCKS else None
+            self.connection = self._connect(mode)
         except sqlite3.Error as error:
             raise self.explain(error) from error
         self._cursor = self.connection.cursor()
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
-            self._prepare(schema)
+            self._prepare(self._schema)
         except BaseException:
             self.connection.close()
             raise
+
+    def _signature(self) -> tuple[object, ...]:
+        with suppress(OSError):
+            status = self.path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, os.path.exists(f"{self.path}-wal")
+        return ()
+
+    def changed_unseen(self) -> bool:
+        """Whether a writer has come since this connection was made without locks, and so is blind to it."""
+        return self._unlocked_as is not None and self._unlocked_as != self._signature()
+
+    def reconnect(self) -> None:
+        old = self.connection
+        self._open()
+        old.close()
 
     def _check_path(self) -> None:
         path = self.path
@@ -104,12 +129,12 @@ class Database:
             return "mode=rwc"
         # Reading needs to make a lock file. Where it cannot, and no writer has left one, do without.
         if not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal"):
-            return "immutable=1"
+            return _NO_LOCKS
         return "mode=rw"  # not "ro", which cannot tidy the log away on closing
 
     def _refuse_foreign_file(self) -> None:
         """Look without locks first, since merely opening another program's file may replay its log."""
-        with suppress(sqlite3.Error), closing(self._connect("mode=ro&immutable=1")) as connection:
+        with suppress(sqlite3.Error), closing(self._connect(_NO_LOCKS)) as connection:
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 self._check_identity(*connection.execute(_IDENTITY).fetchone()[:2])
 
@@ -190,6 +215,20 @@ class Database:
                 if time.monotonic() >= deadline:
                     raise
                 time.sleep(0.001)
+
+    def take_turn(self) -> None:
+        """Begin a write. SQLite has no queue, so a writer that never pauses would shut the others out."""
+        now = time.monotonic()
+        if now - self._turn_ended >= _BREAK:
+            self._turn_began = now
+        elif now - self._turn_began > _FAIR_TURN:
+            time.sleep(_BREAK)
+            self._turn_began = now
+        self.patiently("BEGIN IMMEDIATE")
+
+    def commit(self) -> None:
+        self.one("COMMIT")
+        self._turn_ended = time.monotonic()
 
     def end(self) -> None:
         """Leave any transaction, keeping nothing of it."""

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from kgmem.errors import KgmemError, StoreError
+from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
 from kgmem.stores.file import shelf, timeline
 from kgmem.stores.file.database import Database
 from kgmem.stores.ledger import Ledger
-from kgmem.stores.protocol import KINDS, Store, T
+from kgmem.stores.protocol import KINDS, Scope, Store, T
 
 SCHEMA = (
     """CREATE TABLE agent (
@@ -102,6 +102,9 @@ class FileStore(Store):
         database = self._database
         try:
             database.end()
+            if database.changed_unseen():
+                database.reconnect()
+                self._forget_caches()
             database.one("BEGIN")
             self._catch_up()
             return work(*args)
@@ -111,12 +114,16 @@ class FileStore(Store):
             raise
         finally:
             database.end()
+            if database.changed_unseen():  # then neither the answer nor an error can be trusted
+                raise ConflictError(
+                    f"A writer opened {database.path} during this read, which could take no lock. Try again."
+                )
 
-    def begin(self, savepoints: bool) -> None:
+    def begin(self, scope: Scope) -> None:
         database = self._database
         database.end()
         self._changes_at_begin = database.connection.total_changes
-        database.patiently("BEGIN IMMEDIATE")
+        database.take_turn()
         self._catch_up()
         if not self.registered:
             self._bind(database.one("SELECT coalesce(max(id), 0) + 1 FROM agent")[0])
@@ -137,7 +144,7 @@ class FileStore(Store):
         else:
             row = (self._id, self._name, revision, text, checksum)
             database.execute("INSERT INTO agent VALUES (?, ?, ?, ?, ?)", row)
-        database.one("COMMIT")
+        database.commit()
         self._committed, self.registered, self._revision = ledger, True, revision
 
     def _forget_caches(self) -> None:
@@ -167,8 +174,8 @@ class FileStore(Store):
             self._database.wipe_free_space()
         except KgmemError as error:
             raise StoreError(
-                f"The name is erased from the memory, but its bytes may remain {self.place}. "
-                "Erase it again once long reads have ended and the disk has room for a copy of the file."
+                f"The whole write is committed, but the erased name's bytes may remain {self.place}. Repeat "
+                "only the erase, once long reads have ended and the disk has room for a copy of the file."
             ) from error
 
     def check(self) -> Iterator[str]:

@@ -18,7 +18,7 @@ from kgmem.stores.neo4j.shelf import (
 from kgmem.stores.protocol import Pattern, Record, Sieve
 from kgmem.terms import Blank, Literal, decode_term
 
-_ROWS = 10_000  # to a statement, which the server has to hold whole
+_ROWS = 4_000  # to a statement, which the server has to hold whole
 
 
 def _caption(code: str) -> str:

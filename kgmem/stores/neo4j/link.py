@@ -5,7 +5,7 @@ from __future__ import annotations
 import binascii
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
@@ -14,11 +14,17 @@ import neo4j
 
 from kgmem import cypher
 from kgmem.errors import ConflictError, KgmemError
-from kgmem.stores.neo4j.server import DRIVER_ERRORS, Server
+from kgmem.stores.neo4j.server import DRIVER_ERRORS, Server, Unreachable
 
 
 class CommitInDoubt(Exception):
     """A commit was sent, and no answer came."""
+
+
+def _count_rows(value: object) -> int:
+    if isinstance(value, dict):
+        return sum(map(_count_rows, value.values()))
+    return len(value) if isinstance(value, list) else 0
 
 
 class Link:
@@ -33,9 +39,17 @@ class Link:
         """How many of the open transaction's have changed something."""
         self.log: list[tuple[str, dict[str, Any]]] | None = None
         """Those same writes, kept if they may have to be replayed."""
-        self._salt = blake2b(agent.encode(), digest_size=16).digest()
-        self._session = server.session()
+        self.after_write: Callable[[int], None] | None = None
+        """Hears roughly how many rows each write of the open transaction has sent."""
+        self.hide_records(False)
+        self._opened: neo4j.Session | None = None
+        self._generation = 0
         self._transaction: neo4j.Transaction | None = None
+
+    def hide_records(self, hidden: bool) -> None:
+        """While hidden, statements about records are run for an agent that cannot exist, and find none."""
+        self._owner = "" if hidden else self.agent
+        self._salt = blake2b(self._owner.encode(), digest_size=16).digest()
 
     def key(self, *codes: str) -> str:
         """A short stand-in for some terms of this agent, since an index key ends near 8 kB."""
@@ -49,13 +63,14 @@ class Link:
     ) -> Iterator[neo4j.Record]:
         """A statement's rows as they arrive. `timeout_s` holds only outside a transaction."""
         self.statements += 1
-        text, parameters["agent"] = cypher.statement(name), self.agent
+        text = cypher.statement(name)
+        parameters["agent"] = self.agent if name.startswith("agent/") else self._owner
         try:
             if self._transaction is not None:
                 yield from self._transaction.run(text, parameters)
             else:
                 query = text if timeout_s is None else neo4j.Query(text, timeout=timeout_s)
-                yield from self._session.run(query, parameters)
+                yield from self._session().run(query, parameters)
         except DRIVER_ERRORS as error:
             raise self.server.explain(error) from error
 
@@ -66,7 +81,10 @@ class Link:
         self.writes += 1
         if self.log is not None:
             self.log.append((name, parameters))
-        return self.read(name, **parameters)
+        rows = self.read(name, **parameters)
+        if self.after_write is not None:
+            self.after_write(_count_rows(parameters))
+        return rows
 
     def lock(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run a statement that waits for a lock, for no longer than the timeout.
@@ -98,10 +116,26 @@ class Link:
         finally:
             done.set()
 
+    def _session(self) -> neo4j.Session:
+        """After the server has reconnected, the old session and its transaction are gone."""
+        if self._opened is None or self._generation != self.server.generation:
+            self._opened, self._generation = self.server.session(), self.server.generation
+        return self._opened
+
     def begin(self) -> None:
         self.token, self.writes = secrets.randbits(63), 0
         with self.server.explained():
-            self._transaction = self._session.begin_transaction(metadata={"kgmem": self.token})
+            self._transaction = self._session().begin_transaction(metadata={"kgmem": self.token})
+
+    def begin_with_lock(self, name: str) -> list[neo4j.Record]:
+        """`begin` and `lock`, on fresh connections if the old ones have died while idle."""
+        try:
+            self.begin()
+            return self.lock(name)
+        except Unreachable:
+            self.server.reconnect()
+            self.begin()
+            return self.lock(name)
 
     def commit(self) -> None:
         transaction, self._transaction, self.log = self._transaction, None, None
@@ -113,21 +147,8 @@ class Link:
 
     def rollback(self) -> None:
         transaction, self._transaction, self.log = self._transaction, None, None
-        if transaction is not None:
+        if transaction is not None and self._generation == self.server.generation:
             try:
                 transaction.close()
             except DRIVER_ERRORS:
-                self.reconnect()
-
-    def reconnect(self) -> None:
-        """Start afresh, after a fault that may have left a connection halfway through a message."""
-        session, self._transaction, self.log = self._session, None, None
-        self.server.reconnect()
-        with suppress(Exception):
-            session.close()
-        self._session = self.server.session()
-
-    def close(self) -> None:
-        with suppress(*DRIVER_ERRORS):
-            self._session.close()
-        self.server.close()
+                self.server.reconnect()

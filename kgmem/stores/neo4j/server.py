@@ -59,6 +59,8 @@ class Server:
             )
         self.uri = uri
         self.timeout = access.timeout
+        self.generation = 0
+        """How many times it has reconnected."""
         self._auth = _credentials(access.auth)
         self._database = None if access.database is None else check_text(access.database, "database")
         self._driver = self._new_driver()
@@ -91,7 +93,7 @@ class Server:
 
     def reconnect(self) -> None:
         """Drop every connection, whatever state it is in. The server then ends their transactions."""
-        old, self._driver = self._driver, self._new_driver()
+        old, self._driver, self.generation = self._driver, self._new_driver(), self.generation + 1
         with suppress(Exception):
             old.close()
 

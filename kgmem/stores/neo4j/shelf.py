@@ -19,6 +19,7 @@ Changes = list[tuple[Key, Record | None, Record | None]]
 """Each key with what the server holds under it, and what it should hold."""
 
 NO_LIMIT = limits.INT_MAX // 2
+_MOST_KNOWN = 200_000
 
 
 def to_record(row: list[Any]) -> Record:
@@ -79,6 +80,9 @@ class Neo4jShelf:
         return (to_record(row[0]) for row in self._link.stream(f"memory/{self.kind}_{name}", **parameters))
 
     def expect(self, keys: Iterable[Key], evictions: int) -> None:
+        if len(self._known) > _MOST_KNOWN:  # so that a long write does not keep all that it has written
+            self._flush()
+            self.forget_fetched()
         if not self.size:
             self._knows_all = True
         if not self._knows_all and (unknown := [key for key in keys if key not in self._known]):

@@ -1,29 +1,27 @@
 """Agents and transactions on Neo4j, which is only read-committed and has no savepoints.
 
-A writer holds the agent's `KgmemWriter` node throughout, and its `KgmemAgent` node only to commit. A reader
-takes no lock as long as the revision stays at one that it has seen whole. Otherwise it reads holding the
-`KgmemAgent` node, which waits out a commit in progress, but not a writer's open batch.
+A writer holds the agent's turn throughout, and its commit lock and `KgmemAgent` node only to commit. A reader
+takes no lock as long as the revision stays at one that it has seen whole. Otherwise it reads holding one of
+those two, which waits out a commit in progress, but not a writer's open batch.
 """
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
-from kgmem.errors import ConflictError, KgmemError, OutcomeUnknown, StoreError
+from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
 from kgmem.stores.ledger import Ledger
+from kgmem.stores.neo4j import commits, instalments
 from kgmem.stores.neo4j.graph import MemoryGraph
-from kgmem.stores.neo4j.link import CommitInDoubt, Link
+from kgmem.stores.neo4j.link import Link
 from kgmem.stores.neo4j.schema import FORMAT, ensure_schema
 from kgmem.stores.neo4j.server import Forbidden, Server, Unreachable
 from kgmem.stores.neo4j.timeline import Neo4jTimeline
-from kgmem.stores.protocol import ANY, Pattern, Record, Sieve, Store, T
-
-_COMMITS_KEPT = 100  # tokens of the latest commits, by which a writer in doubt finds its own
-_DOUBT_SECONDS = 15
+from kgmem.stores.protocol import ANY, Pattern, Record, Scope, Sieve, Store, T
 
 
 def agents_on_server(uri: str, access: Access) -> list[str]:
@@ -44,11 +42,16 @@ class Neo4jStore(Store):
             raise
         self.place = f"on {uri}"
         self._link = link = Link(server, agent)
+        self._keeper = Link(server, agent)
+        """Holds the turn for a write that may take several transactions."""
         self._graph = MemoryGraph(link, lambda: self.state.settings.clock == "wall")
         self.short_term, self.episodic, self.semantic = self._graph.shelves
         self.timeline = self._timeline = Neo4jTimeline(link, agent)
         self._revision: int | None = None
         self._may_lock = True
+        self._scope: Scope = "plain"
+        self._unpaid_rows = 0
+        self._paid = self._clearing = False
 
     def _ledger(self) -> Ledger:
         return Ledger(self.state, self.serial, tuple(shelf.size for shelf in self._graph.shelves))
@@ -59,7 +62,8 @@ class Neo4jStore(Store):
             shelf.size = size
 
     def _catch_up(self, rows: Sequence[Any]) -> None:
-        revision, version, text = rows[0][:3] if rows else (None, None, "")
+        revision, version, text, unfinished = rows[0][:4] if rows else (None, None, "", None)
+        self._link.hide_records(bool(unfinished))
         if (revision or 0) == self._revision:
             return
         if revision and version != FORMAT:
@@ -78,17 +82,6 @@ class Neo4jStore(Store):
         self._revision = None
         self._graph.forget_fetched()
         self._timeline.drop_caches()
-
-    def _lock(self, statement: str) -> list[Any]:
-        """Begin a transaction with a lock, on a fresh connection if the old one has died while idle."""
-        link = self._link
-        try:
-            link.begin()
-            return link.lock(statement)
-        except Unreachable:
-            link.reconnect()
-            link.begin()
-            return link.lock(statement)
 
     def recall(
         self, episodic: Pattern | None, semantic: Pattern | None, sieve: Sieve | None, limit: int | None
@@ -116,7 +109,7 @@ class Neo4jStore(Store):
                     if self._is_current(before):
                         return result
                 except Unreachable:
-                    self._link.reconnect()
+                    self._link.server.reconnect()
                 except Exception:
                     if self._is_current(self._link.statements):  # else a commit halfway may be the cause
                         raise
@@ -134,7 +127,7 @@ class Neo4jStore(Store):
         if self._may_lock:
             try:
                 try:
-                    rows = self._lock("agent/hold_still")
+                    rows = link.begin_with_lock("agent/hold_commits" if once else "agent/hold_still")
                 except Forbidden:
                     self._may_lock = False
                 else:
@@ -154,77 +147,70 @@ class Neo4jStore(Store):
             if once or time.monotonic() > deadline:
                 raise ConflictError(f"The agent {self.place} kept changing during this read. Try again.")
 
-    def begin(self, savepoints: bool) -> None:
-        self._catch_up(self._lock("agent/take_turn"))
-        self._link.log = [] if savepoints else None
+    def begin(self, scope: Scope) -> None:
+        link = self._link
+        holder = link if scope == "plain" else self._keeper
+        while (rows := holder.begin_with_lock("agent/take_turn"))[0]["unfinished"]:
+            if holder is self._keeper:
+                instalments.sweep(link, rows[0]["revision"])
+            holder.rollback()
+            holder = self._keeper
+        self._catch_up(rows)
+        if holder is not link:
+            link.begin()
+        is_empty = self.registered and self.state.now is None and not any(self._committed.sizes)
+        link.log = [] if scope == "nested" else None
+        link.after_write = self._pay_when_due if scope == "bulk" and is_empty else None
+        self._scope, self._unpaid_rows = scope, 0
+
+    def _pay_when_due(self, rows: int) -> None:
+        self._unpaid_rows += rows
+        if self._unpaid_rows >= instalments.ROWS:
+            self._paid, self._unpaid_rows = True, 0
+            self._revision = instalments.pay(self._link, self._revision or 0)
+
+    def clear(self) -> None:
+        if self._scope == "bulk" and sum(self._ledger().sizes) + len(self.timeline) >= instalments.ROWS:
+            self._take(Ledger(self.state, self.serial))
+            self._clearing = True
+        else:
+            super().clear()
 
     def _flush(self) -> None:
         self._graph.settle()
         self._timeline.flush()
 
     def commit(self) -> None:
-        link = self._link
         self._flush()
         self._graph.forget_fetched()
-        ledger, settings = self._ledger(), self.state.settings
-        if self.registered and not link.writes and ledger == self._committed:
-            link.rollback()
-            return
-        revision = (self._revision or 0) + 1
-        link.lock(
-            "agent/commit",
-            revision=revision,
-            format=FORMAT,
-            ledger=ledger.to_json(),
-            kept=_COMMITS_KEPT,
-            clock=settings.clock,
-            now=self.state.now,
-            origin=self.state.origin,
-            decay=settings.decay,
-            strength_floor=settings.strength_floor,
-        )
-        token = link.token
-        try:
-            link.commit()
-        except CommitInDoubt as doubt:
-            self._settle_doubt(token, revision, link.server.explain(doubt.__cause__ or doubt))
-        self._committed, self.registered, self._revision = ledger, True, revision
-
-    def _settle_doubt(self, token: int, revision: int, failure: KgmemError) -> None:
-        """Return if the commit did happen. Taking the turn again waits until it has ended either way."""
-        link = self._link
-        deadline = time.monotonic() + min(link.server.timeout, _DOUBT_SECONDS)
-        while True:
-            link.reconnect()
-            try:
-                (row,) = self._lock("agent/take_turn")
-                link.rollback()
-            except KgmemError:
-                if time.monotonic() >= deadline:
-                    break
-                time.sleep(0.25)
-                continue
-            if token in (row["commits"] or ()):
-                return
-            if (row["revision"] or 0) - revision >= _COMMITS_KEPT:
-                break
-            if isinstance(failure, Unreachable):
-                raise StoreError(
-                    f"The connection to {link.server.uri} broke in a commit, and the write did not happen. "
-                    "The server answers again, so repeat it."
-                ) from failure
-            raise failure
-        raise OutcomeUnknown(
-            f"The connection to {link.server.uri} was lost in a commit, so the outcome is unknown: the write "
-            "happened whole or not at all. When the server is back, recall it before repeating it."
-        ) from failure
+        ledger, state = self._ledger(), self.state
+        if self._link.writes or self._paid or not self.registered or ledger != self._committed:
+            properties = {"format": FORMAT, "ledger": ledger.to_json(), "unfinished": self._clearing or None}
+            # The rest repeats the ledger, for queries in Browser.
+            properties |= {
+                name: getattr(state.settings, name) for name in ("clock", "decay", "strength_floor")
+            }
+            properties |= {"now": state.now, "origin": state.origin}
+            self._revision = commits.commit(self._link, self._revision or 0, properties)
+            self._committed, self.registered = ledger, True
+        self._end_turn(sweep=self._clearing)
 
     def rollback(self, interrupted: bool) -> None:
-        self._forget_caches()
         if interrupted:
-            self._link.reconnect()
-        else:
-            self._link.rollback()
+            self._link.server.reconnect()
+        self._end_turn(sweep=self._paid and not interrupted)
+        self._forget_caches()
+
+    def _end_turn(self, *, sweep: bool) -> None:
+        self._paid = self._clearing = False
+        self._link.rollback()
+        self._keeper.rollback()
+        if sweep:
+            # The agent is empty whether or not this works, and otherwise its next writer will sweep.
+            with suppress(KgmemError):
+                self.begin("bulk")
+            self._end_turn(sweep=False)
+            self._forget_caches()
 
     def savepoint(self) -> tuple[Ledger, int]:
         self._flush()
@@ -235,18 +221,15 @@ class Neo4jStore(Store):
 
     def rollback_to(self, savepoint: tuple[Ledger, int], interrupted: bool) -> None:
         """Drop the changes held back. If any were sent, start again and replay those before."""
-        link, revision = self._link, self._revision
-        ledger, writes = savepoint
+        link, (ledger, writes) = self._link, savepoint
         if interrupted or link.writes != writes:
-            assert link.log is not None
-            kept = link.log[:writes]
-            self.rollback(interrupted)
-            self.begin(savepoints=True)
-            if self._revision != revision:
-                raise ConflictError(
-                    "Another writer took its turn while part of this batch was being undone, so nothing "
-                    "of the batch is kept. Run it again."
-                )
+            kept = (link.log or [])[:writes]
+            if interrupted:  # the turn goes with the connections, and `commit` will tell if it was taken
+                link.server.reconnect()
+                self._keeper.begin_with_lock("agent/take_turn")
+            link.rollback()
+            link.begin()
+            link.log = []
             for name, parameters in kept:
                 link.write(name, **parameters)
         self._graph.forget_fetched()
@@ -260,4 +243,4 @@ class Neo4jStore(Store):
         return iter(())
 
     def close(self) -> None:
-        self._link.close()
+        self._link.server.close()

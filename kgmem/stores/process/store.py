@@ -9,7 +9,7 @@ from typing import Any
 from kgmem.state import AgentState
 from kgmem.stores.process.shelf import ProcessShelf
 from kgmem.stores.process.timeline import ProcessTimeline
-from kgmem.stores.protocol import KINDS, Store, T
+from kgmem.stores.protocol import KINDS, Scope, Store, T
 
 
 class ProcessStore(Store):
@@ -32,7 +32,7 @@ class ProcessStore(Store):
     def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
         return work(*args)
 
-    def begin(self, savepoints: bool) -> None:
+    def begin(self, scope: Scope) -> None:
         self._undo.append((setattr, self, "state", self.state))
 
     def commit(self) -> None:
@@ -43,7 +43,7 @@ class ProcessStore(Store):
         self.rollback_to(0, interrupted)
 
     def savepoint(self) -> int:
-        self.begin(True)
+        self.begin("nested")
         return len(self._undo) - 1
 
     def release(self, savepoint: int) -> None:
