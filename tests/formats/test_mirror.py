@@ -79,7 +79,7 @@ def test_each_awkward_term_has_its_own_node_that_leads_back():
         (None, KG.timestamp, rdflib.Literal("soon")),
         (None, KG.timestamp, rdflib.Literal(datetime(2024, 3, 1, tzinfo=UTC))),
         (None, Q.strength, rdflib.Literal(1)),
-        (URIRef("urn:kgmem:id:episodic:mug:at:sink:" + "9" * 19), None, None),
+        (URIRef("urn:kgmem:id:episodic.mug.at.sink." + "9" * 19), None, None),
         (NAME.mug, NAME.at, rdflib.Literal("1", datatype=rdflib.XSD.integer)),
     ],
 )

@@ -141,7 +141,7 @@ def _digest(text: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def _short_piece(code: str) -> str:
-    piece = quote(code, safe="").replace(".", "%2E").replace("~", "%7E")  # so that Turtle can abbreviate it
+    piece = quote(code, safe="").replace(".", "%2E").replace("~", "%7E")  # Turtle cannot abbreviate "~"
     return piece if len(piece) <= _LONGEST_PIECE else _HASHED + _digest(code)
 
 
@@ -151,10 +151,11 @@ def _piece(code: str) -> str:
 
 def statement_iri(kind: Kind, record: Record) -> str:
     """It spells out the memory's key, so it is the same on every store and leads back through an index."""
-    iri = f"{ID}{kind}:{_piece(record.head)}:{_piece(record.relation)}:{_piece(record.tail)}"
+    # Dots, since after a colon rdflib would see a new namespace each time, and its writers would crawl.
+    iri = f"{ID}{kind}.{_piece(record.head)}.{_piece(record.relation)}.{_piece(record.tail)}"
     if kind != "episodic":
         return iri
-    return f"{iri}:{record.position}" + (f":{_digest(record.qualifiers)}" if record.qualifiers else "")
+    return f"{iri}.{record.position}" + (f".{_digest(record.qualifiers)}" if record.qualifiers else "")
 
 
 class StatementKey(NamedTuple):
@@ -165,7 +166,7 @@ class StatementKey(NamedTuple):
 
 
 _STATEMENT = re.compile(
-    rf"{ID}({'|'.join(KINDS)}):([\w%-]+):([\w%-]+):([\w%-]+)(?::(-?\d{{1,19}})(?::\w+)?)?", re.ASCII
+    rf"{ID}({'|'.join(KINDS)})\.([\w%-]+)\.([\w%-]+)\.([\w%-]+)(?:\.(-?\d{{1,19}})(?:\.\w+)?)?", re.ASCII
 )
 
 
