@@ -1,2 +1,3 @@
 // Episodes by their place in the timeline.
-CREATE INDEX kgmem_timeline_ordinal IF NOT EXISTS FOR (episode:KgmemEpisode) ON (episode.agent, episode.ordinal)
+CREATE INDEX kgmem_timeline_ordinal IF NOT EXISTS
+FOR (episode:KgmemEpisode) ON (episode.agent, episode.ordinal)

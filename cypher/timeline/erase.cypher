@@ -3,7 +3,8 @@
 CYPHER replan=skip
 MATCH (erased:KgmemTerm {agent: $agent, key: $key})
 USING INDEX erased:KgmemTerm(agent, key)
-WITH erased, COLLECT { MATCH (erased)-[:HELD]-(term) WHERE term <> erased RETURN DISTINCT term } AS loosened
+WITH erased,
+  COLLECT { MATCH (erased)-[:HELD]-(term) WHERE term <> erased RETURN DISTINCT term } AS loosened
 DETACH DELETE erased
 WITH loosened
 UNWIND loosened AS term

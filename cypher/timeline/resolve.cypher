@@ -5,17 +5,20 @@ MATCH (episode:KgmemEpisode {agent: $agent, ordinal: $job.ordinal})
 USING INDEX episode:KgmemEpisode(agent, ordinal)
 RETURN episode.tick AS tick, COLLECT {
   UNWIND $job.seeks AS seek
-  WITH $job.prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest, $job.ordinal AS ordinal
+  WITH $job.prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest,
+    $job.ordinal AS ordinal
   CALL (shelf, head, least, greatest, ordinal) {
     CALL (shelf, head, least, greatest, ordinal) {
       MATCH (h)-[edge:HELD]->(t)
       USING INDEX edge:HELD(shelf, head, tail)
-      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > ordinal
+      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END
+        AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t
       UNION ALL
       MATCH (h)-[edge:HELD]->(t)
       USING INDEX edge:HELD(shelf, tail, until)
-      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > ordinal
+      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END
+        AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t
     }
     WITH h, edge, t

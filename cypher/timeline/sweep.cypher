@@ -1,7 +1,8 @@
-// Run a circuit over a window, a chapter at a time, newest first, and give the first chapter's best episode that
-// ranks above a floor. With `whole`, give the last gate's words for every chapter instead.
-// A set of episodes is a list of words of 18 decimal digits, one for each episode; [] is the empty set. So adding
-// words counts, for 18 episodes at once, the sets that hold them, and rewriting the digits gives an AND or an OR.
+// Run a circuit over a window, a chapter at a time, newest first, and give the first chapter's best episode
+// that ranks above a floor. With `whole`, give the last gate's words for every chapter instead. A set of
+// episodes is a list of words of 18 decimal digits, one for each episode; [] is the empty set. So adding
+// words counts, for 18 episodes at once, the sets that hold them, and rewriting the digits gives an AND or an
+// OR.
 CYPHER replan=skip
 UNWIND $job.pieces AS piece
 WITH piece.prefix AS prefix, piece.chapter AS chapter, piece.low AS low, piece.high AS high,
@@ -18,25 +19,33 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
     CALL (shelf, head, least, greatest, low) {
       MATCH ()-[edge:HELD]->()
       USING INDEX edge:HELD(shelf, head, tail)
-      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
+      WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END
+        AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge
       UNION ALL
       MATCH ()-[edge:HELD]->()
       USING INDEX edge:HELD(shelf, tail, until)
-      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END AND least <= edge.tail <= greatest AND edge.until > low
+      WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END
+        AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge
     }
     RETURN collect(edge) AS edges
   }
-  // A stored union serves only if these are all of its edges. Busy edges have words, and the rest only bounds.
-  WITH edges, atom.least AS least, [kept IN [edge IN edges | edge[atom.united]] WHERE kept[0] = size(edges) | kept[1..]] AS unions
-  WITH least, unions, CASE WHEN unions = [] AND size(edges) >= least THEN [edge IN edges | [edge, edge.words]] ELSE [] END AS pairs
+  // A stored union serves only if these are all of its edges. Busy edges have words, and the rest only
+  // bounds.
+  WITH edges, atom.least AS least,
+    [kept IN [edge IN edges | edge[atom.united]] WHERE kept[0] = size(edges) | kept[1..]] AS unions
+  WITH least, unions, CASE
+    WHEN unions = [] AND size(edges) >= least THEN [edge IN edges | [edge, edge.words]]
+    ELSE []
+  END AS pairs
   WITH least, [pair IN pairs WHERE pair[1] IS NOT NULL | pair[1][first..last + 1]] AS busy,
     unions + [pair IN pairs WHERE pair[1] IS NULL | pair[0].bounds] AS quiet
   CALL (quiet, chapter, low, high, first, last, ones) {
     CALL (quiet, chapter, low, high, first, last, ones) {
       UNWIND quiet AS bounds
-      UNWIND [i IN range(0, size(bounds) - 1, 2) WHERE bounds[i] < high AND coalesce(bounds[i + 1], high) > low] AS i
+      UNWIND [i IN range(0, size(bounds) - 1, 2)
+        WHERE bounds[i] < high AND coalesce(bounds[i + 1], high) > low] AS i
       WITH bounds[i] - chapter AS start, coalesce(bounds[i + 1], high) - chapter AS stop
       UNWIND range(start / 18, (stop - 1) / 18) AS slot
       WITH slot, start - slot * 18 AS start, stop - slot * 18 AS stop WHERE first <= slot <= last
@@ -50,35 +59,51 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
     RETURN collect(words) AS scattered
   }
   // A digit holds up to 9, so many words are added a few at a time, and the counts clipped in between.
-  WITH least, busy, quiet, scattered, ones[18] * least AS full, digits[least] AS enough, digits[1..least] AS too_few
+  WITH least, busy, quiet, scattered,
+    ones[18] * least AS full, digits[least] AS enough, digits[1..least] AS too_few
   RETURN collect(CASE
     WHEN size(busy) + size(quiet) = 0 THEN []
-    WHEN size(busy) + size(quiet) = 1 THEN coalesce(busy[0], [words IN scattered | reduce(sum = 0, word IN words | sum + word)])
-    ELSE [slot IN range(0, last - first) | [words IN [[list IN busy | list[slot]] + coalesce(scattered[slot], [])] |
-      [counts IN [reduce(counts = 0, i IN range(0, size(words) - 1, 9 - least) | CASE WHEN counts = full THEN full ELSE toInteger(reduce(
-        text = toString(reduce(sum = counts, word IN words[i..i + 9 - least] | sum + word)),
-        digit IN digits[least + 1..size(words) + 1] | replace(text, digit, enough)
-      )) END)] | CASE WHEN least = 1 THEN counts ELSE
-        toInteger(replace(reduce(text = toString(counts), digit IN too_few | replace(text, digit, '0')), enough, '1'))
-      END][0]
-    ][0]]
+    WHEN size(busy) + size(quiet) = 1 THEN
+      coalesce(busy[0], [words IN scattered | reduce(sum = 0, word IN words | sum + word)])
+    ELSE [counts IN [words IN [slot IN range(0, last - first) |
+      [list IN busy | list[slot]] + coalesce(scattered[slot], [])
+    ] |
+      reduce(counts = 0, i IN range(0, size(words) - 1, 9 - least) | CASE
+        WHEN counts = full THEN full
+        ELSE toInteger(reduce(
+          text = toString(reduce(sum = counts, word IN words[i..i + 9 - least] | sum + word)),
+          digit IN digits[least + 1..size(words) + 1] | replace(text, digit, enough)
+        ))
+      END)
+    ] | CASE
+      WHEN least = 1 THEN counts
+      ELSE toInteger(replace(
+        reduce(text = toString(counts), digit IN too_few | replace(text, digit, '0')), enough, '1'
+      ))
+    END]
   END) AS atoms
 }
 
-// The gates come in levels, and each reads sets of the levels before. One that needs no input is a NOT.
+// The gates come in levels, and each reads sets of the levels before. A gate needs all of its inputs,
+// one of them, or for a NOT none. `[x IN [value] | ...][0]` is how Cypher names a value inside an expression.
 WITH chapter, low, high, first, range(0, last - first) AS slots, ones[18] AS full, digits, atoms
-WITH chapter, low, high, first, slots, digits, reduce(sets = atoms, level IN $job.levels | sets + [gate IN level |
+WITH chapter, low, high, first, slots, digits, reduce(sets = atoms, level IN $job.levels |
+  sets + [gate IN level |
   [inputs IN [[input IN [i IN gate.inputs | sets[i]] WHERE size(input) > 0]] | CASE
     WHEN gate.needs = 0 THEN [slot IN slots | full - coalesce(inputs[0][slot], 0)]
     WHEN size(inputs) < gate.needs THEN []
     WHEN size(inputs) = 1 THEN inputs[0]
-    WHEN gate.needs = 1 THEN [more IN [digits[2..size(inputs) + 1]] | [slot IN slots | toInteger(
-      reduce(text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])), digit IN more | replace(text, digit, '1'))
-    )]][0]
-    ELSE [too_few IN [digits[1..size(inputs)]] | [slot IN slots | CASE WHEN any(input IN inputs WHERE input[slot] = 0) THEN 0 ELSE toInteger(replace(
-      reduce(text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])), digit IN too_few | replace(text, digit, '0')),
-      digits[size(inputs)], '1'
-    )) END]][0]
+    WHEN gate.needs = 1 THEN [more IN [digits[2..size(inputs) + 1]] | [slot IN slots | toInteger(reduce(
+      text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])),
+      digit IN more | replace(text, digit, '1')
+    ))]][0]
+    ELSE [too_few IN [digits[1..size(inputs)]] | [slot IN slots | CASE
+      WHEN any(input IN inputs WHERE input[slot] = 0) THEN 0
+      ELSE toInteger(replace(reduce(
+        text = toString(reduce(sum = 0, input IN inputs | sum + input[slot])),
+        digit IN too_few | replace(text, digit, '0')
+      ), digits[size(inputs)], '1'))
+    END]][0]
   END][0]
 ]) AS sets
 
@@ -94,7 +119,8 @@ CALL (origin, low, high, slots, digits, groups, units, floor, all_count, powers)
   // The most favourable digit of each count bounds the ranks of all 18 episodes.
   WHERE reduce(most = 0, i IN places | most + units[i] * CASE
     WHEN counts[i] = 0 THEN 0
-    WHEN units[i] > 0 THEN reduce(top = 1, digit IN range(2, size(groups[i])) | CASE WHEN toString(counts[i]) CONTAINS digits[digit] THEN digit ELSE top END)
+    WHEN units[i] > 0 THEN reduce(top = 1, digit IN range(2, size(groups[i])) |
+      CASE WHEN toString(counts[i]) CONTAINS digits[digit] THEN digit ELSE top END)
     WHEN counts[i] < powers[17] THEN 0
     ELSE [digit IN range(0, 9) WHERE toString(counts[i]) CONTAINS digits[digit]][0]
   END) > floor

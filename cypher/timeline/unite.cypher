@@ -5,14 +5,23 @@ MATCH ()-[edge:HELD]->()
 USING INDEX edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL
 UNWIND [true, false] AS by_head
-WITH edge.shelf AS shelf, by_head, CASE WHEN by_head THEN edge.head ELSE edge.tail END AS shared, collect(edge) AS edges
+WITH edge.shelf AS shelf, by_head, CASE WHEN by_head THEN edge.head ELSE edge.tail END AS shared,
+  collect(edge) AS edges
 WHERE size(edges) >= $edges
 WITH by_head, edges[0] AS keeper, [edge IN edges | edge.bounds] AS lists
 WHERE reduce(sum = 0, bounds IN lists | sum + size(bounds)) >= $bounds
 // With starts and stops sorted apart, there is a gap wherever a stop comes before the next start.
 WITH by_head, keeper, size(lists) AS members,
-  COLLECT { UNWIND lists AS bounds UNWIND range(0, size(bounds) - 1, 2) AS i RETURN bounds[i] AS start ORDER BY start } AS starts,
-  COLLECT { UNWIND lists AS bounds UNWIND range(1, size(bounds), 2) AS i RETURN coalesce(bounds[i], $end) AS stop ORDER BY stop } AS stops
+  COLLECT {
+    UNWIND lists AS bounds
+    UNWIND range(0, size(bounds) - 1, 2) AS i
+    RETURN bounds[i] AS start ORDER BY start
+  } AS starts,
+  COLLECT {
+    UNWIND lists AS bounds
+    UNWIND range(1, size(bounds), 2) AS i
+    RETURN coalesce(bounds[i], $end) AS stop ORDER BY stop
+  } AS stops
 WITH by_head, keeper, [members, starts[0]] + COLLECT {
   UNWIND [i IN range(1, size(starts) - 1) WHERE stops[i - 1] < starts[i]] AS i
   UNWIND [stops[i - 1], starts[i]] AS bound

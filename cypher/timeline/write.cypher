@@ -25,8 +25,10 @@ CALL () {
   OPTIONAL MATCH ()-[edge:HELD {shelf: shelf.stored_key, head: head_id, tail: tail_id}]->()
   USING INDEX edge:HELD(shelf, head, tail)
   // A bound that repeats the last one takes it back.
-  WITH head, tail, head_id, tail_id, shelf, edge,
-    CASE WHEN edge.bounds[-1] = more[0] THEN edge.bounds[..-1] + more[1..] ELSE coalesce(edge.bounds, []) + more END AS bounds
+  WITH head, tail, head_id, tail_id, shelf, edge, CASE
+    WHEN edge.bounds[-1] = more[0] THEN edge.bounds[..-1] + more[1..]
+    ELSE coalesce(edge.bounds, []) + more
+  END AS bounds
   WITH *, CASE WHEN size(bounds) % 2 = 1 THEN $job.open ELSE coalesce(bounds[-1], 0) END AS until
   SET edge.bounds = bounds, edge.until = until
   WITH * WHERE edge IS NULL

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from kgmem import Blank, Var, cypher
-from kgmem.stores.neo4j.timeline import buffer, search
+from kgmem.stores.neo4j.timeline import buffer, windows
 
 pytestmark = pytest.mark.usefixtures("short_chapters")
 
@@ -140,7 +140,7 @@ def operators(plan):
 
 
 def test_every_statement_seeks_and_none_scans(stores, session, statements, monkeypatch):
-    monkeypatch.setattr(search, "EFFORTS", (search.Effort(8, 99, False), search.Effort(8, 99, True)))
+    monkeypatch.setattr(windows, "EFFORTS", (windows.Effort(8, 99, False), windows.Effort(8, 99, True)))
     memory = fill(stores.open("neo4j"), range(100))
     fill(stores.open("neo4j", agent=memory.agent), [100])
     assert (

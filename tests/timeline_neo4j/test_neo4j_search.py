@@ -6,8 +6,8 @@ import pytest
 
 import kgmem
 from kgmem import Blank, Var
-from kgmem.stores.neo4j.timeline import search
-from kgmem.stores.neo4j.timeline.search import Effort
+from kgmem.stores.neo4j.timeline import circuit, probe, windows
+from kgmem.stores.neo4j.timeline.windows import Effort
 
 NAMES = ["a", "b", "c"]
 VALUES = [*NAMES, 1, 1.0, "d", "e", "f", "g", "h", "i", "j"]
@@ -16,9 +16,14 @@ RELATIONS = ["p", "q", "r"]
 
 @pytest.fixture(params=["roomy", "cramped"])
 def small_sizes(request, monkeypatch, short_chapters):
-    monkeypatch.setattr(search, "FIRST_WINDOW", 7)
+    monkeypatch.setattr(windows, "FIRST_WINDOW", 7)
+    monkeypatch.setattr(windows, "FEW_EPISODES", 30)
+    monkeypatch.setattr(probe, "FEW_EPISODES", 30)
+    monkeypatch.setattr(circuit, "_CHEAP_EDGES", 1)
     if request.param == "cramped":  # most circuits ask less than their cues, and raise false alarms
-        monkeypatch.setattr(search, "EFFORTS", (Effort(3, 2, False), Effort(12, 6, True)))
+        monkeypatch.setattr(probe, "_STATEMENT_SETS", 8)
+        monkeypatch.setattr(probe, "_STATEMENT_EDGES", 30)
+        monkeypatch.setattr(windows, "EFFORTS", (Effort(3, 2, False), Effort(12, 6, True)))
 
 
 def random_history(rng, length):
@@ -78,7 +83,7 @@ def random_options(rng, episodes, cue):
 
 def outcome(memory, cue, options):
     try:
-        match = memory.timeline.match(cue, **options)
+        match = memory.timeline.match(cue, time_limit=300, **options)
     except kgmem.InputError as error:
         assert "cycle" in str(error)
         return "cyclic"
@@ -113,5 +118,5 @@ def test_answers_equal_the_embedded_ones(stores, small_sizes, seed):
         assert outcome(remote, cue, options) == expected, (cue, options)
         kinds.add(expected[1] if isinstance(expected, tuple) else expected)
         if rng.random() < 0.3:
-            assert remote.timeline.intervals(cue) == embedded.timeline.intervals(cue), cue
+            assert remote.timeline.intervals(cue, time_limit=300) == embedded.timeline.intervals(cue), cue
     assert kinds >= {True, False}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from kgmem.limits import INT_MIN
 from kgmem.stores.neo4j.server import TimedOut
@@ -13,6 +13,7 @@ from kgmem.stores.neo4j.timeline import layout
 from kgmem.stores.neo4j.timeline.candidates import Edges, Request
 from kgmem.stores.neo4j.timeline.circuit import FALSE, FAN_IN, TRUE, Circuit, Edge, Gate, seek
 from kgmem.stores.neo4j.timeline.layout import WORD, Header
+from kgmem.stores.neo4j.timeline.windows import FEW_EPISODES
 
 if TYPE_CHECKING:
     import neo4j
@@ -20,10 +21,20 @@ if TYPE_CHECKING:
     from kgmem.stores.neo4j.link import Link
     from kgmem.timeline.cue import Deadline
 
+T = TypeVar("T")
+Plans: TypeAlias = set[tuple[str, bool]]
+
 _POWERS = [10**digit for digit in range(WORD)]
 _DASHED_HOPES = 3
-FEW_EPISODES = 1024
+# Inside a transaction the server cannot be given a time limit, so no statement is to take much over a second.
+_STATEMENT_EDGES = 500_000
+_STATEMENT_SETS = 2_000
 _LONGEST_TIMEOUT = 86_400.0
+
+
+def _batches(items: list[T], size: int) -> Iterator[list[T]]:
+    size = max(size, 1)
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class Best(NamedTuple):
@@ -34,7 +45,7 @@ class Best(NamedTuple):
 class Probe:
     """A window is a range of ordinals."""
 
-    def __init__(self, link: Link, header: Header, deadline: Deadline, planned: set[str]) -> None:
+    def __init__(self, link: Link, header: Header, deadline: Deadline, planned: Plans) -> None:
         self._link, self._header, self._deadline = link, header, deadline
         self._planned = planned
         """The statements that the server is known to have planned."""
@@ -44,12 +55,13 @@ class Probe:
 
     def _read(self, name: str, **parameters: Any) -> list[neo4j.Record]:
         self._deadline.check()
-        if name not in self._planned:
+        plan = name, self._link._transaction is not None  # Neo4j keeps a second plan for use after a change
+        if plan not in self._planned:
             # A server just started takes seconds to plan a statement, which is no fault of the cue's.
             start = monotonic()
             self._link.read(f"timeline/{name}", **parameters | {"job": {}})
             self._deadline.end += monotonic() - start
-            self._planned.add(name)
+            self._planned.add(plan)
         left = self._deadline.left()
         timeout = math.ceil(left * 1000 + 1) / 1000 if 0 < left < _LONGEST_TIMEOUT else None
         try:
@@ -77,29 +89,28 @@ class Probe:
             for (wider, _, request), edges in list(fetched.items()):
                 if edges is not None and edges.steady and window.start in wider:
                     fetched[window, most, request] = edges
-        if new := [request for request in requests if (window, most, request) not in fetched]:
-            pieces = self._pieces(window)
-            longest = max(piece["high"] - piece["chapter"] for piece in pieces)
-            job = {
-                "patterns": [{"number": number, **request._asdict()} for number, request in enumerate(new)],
-                "pieces": pieces,
-                "most": most,
-                "steps": [
-                    2**power for power in reversed(range(max(longest, layout.CHAPTER_EPISODES).bit_length()))
-                ],
-            }
-            (row,) = self._read("candidates", job=job, scan=most * len(pieces) + 1)
-            for number, rows in row["found"]:
-                fetched[window, most, new[number]] = (
-                    Edges(rows) if rows is not None else None if len(window) == 1 else new[number].guess()
-                )
+        new = [request for request in requests if (window, most, request) not in fetched]
+        pieces = self._pieces(window)
+        longest = max(layout.CHAPTER_EPISODES, *(piece["high"] - piece["chapter"] for piece in pieces))
+        steps = [2**power for power in reversed(range(longest.bit_length()))]
+        scan = most * len(pieces) + 1
+        for batch in _batches(new, _STATEMENT_EDGES // scan):
+            patterns = [{"number": number, **request._asdict()} for number, request in enumerate(batch)]
+            job = {"patterns": patterns, "pieces": pieces, "most": most, "steps": steps}
+            for number, rows in self._read("candidates", job=job, scan=scan)[0]["found"]:
+                guess = batch[number].guess() if rows is None and len(window) > 1 else None
+                fetched[window, most, batch[number]] = guess if rows is None else Edges(rows)
         return {request: fetched[window, most, request] for request in requests}
 
     def meetings(
         self, window: range, most: int, request: Request, at_head: bool, relation: str, other_at_head: bool
     ) -> set[int] | None:
         """The ends of the requested edges at which an edge of the relation may hold at the same time."""
-        job = {"pieces": self._pieces(window), "relation": request.relation, "seeks": request.seeks}
+        job: dict[str, Any] = {
+            "pieces": self._pieces(window),
+            "relation": request.relation,
+            "seeks": request.seeks,
+        }
         job |= {"at_head": at_head, "other_relation": relation, "other_at_head": other_at_head}
         (row,) = self._read("meetings", job=job, most=most)
         return None if row["terms"] is None else set(row["terms"])
@@ -107,11 +118,15 @@ class Probe:
     def forget_candidates(self) -> None:
         self._fetched.clear()
 
-    def _sweep(self, window: range, job: Mapping[str, Any]) -> list[neo4j.Record]:
-        pieces = self._pieces(window)
+    def _sweep(self, window: range, job: Mapping[str, Any]) -> Iterator[neo4j.Record]:
+        """The rows for a window. Ranking stops at the first."""
         prohibited = [ordinal for ordinal in self.prohibited if ordinal in window]
-        job = {**job, "pieces": pieces, "prohibited": prohibited, "ones": layout.ONES, "powers": _POWERS}
-        return self._read("sweep", job=job, chapters=len(pieces) if job["whole"] else 1)
+        job = {**job, "prohibited": prohibited, "ones": layout.ONES, "powers": _POWERS}
+        sets = len(job["atoms"]) + sum(map(len, job["levels"]))
+        for pieces in _batches(self._pieces(window), _STATEMENT_SETS // sets):
+            yield from self._read(
+                "sweep", job=job | {"pieces": pieces}, chapters=len(pieces) if job["whole"] else 1
+            )
 
     def best(self, window: range, circuit: Circuit, units: Mapping[Gate, int], floor: int) -> Best | None:
         """The newest episode of the highest rank, if that is above the floor.
@@ -158,8 +173,9 @@ class Probe:
         ]
         job = program | {"units": [unit for unit, _ in groups], "groups": [sets for _, sets in groups]}
         job |= {"floor": max(floor - base, INT_MIN), "all_count": TRUE in units, "whole": False}
-        rows = self._sweep(window, job)
-        return Best(rows[0]["best"][0] + base, rows[0]["best"][1]) if rows else None
+        for (rank, ordinal), *_ in self._sweep(window, job):
+            return Best(rank + base, ordinal)
+        return None
 
     def runs(self, window: range, circuit: Circuit, gate: Gate) -> Iterator[range]:
         """Where the gate holds, newest first. Runs that touch may come apart."""

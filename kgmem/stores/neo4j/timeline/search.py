@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from kgmem.limits import INT_MIN
 from kgmem.stores.neo4j.timeline import history
@@ -20,8 +20,9 @@ from kgmem.stores.neo4j.timeline.candidates import Shape, gather, request_for
 from kgmem.stores.neo4j.timeline.circuit import FALSE, TRUE, Circuit, Gate
 from kgmem.stores.neo4j.timeline.join import Join, whole_shape
 from kgmem.stores.neo4j.timeline.narrowing import Narrowing
-from kgmem.stores.neo4j.timeline.probe import FEW_EPISODES, Probe
+from kgmem.stores.neo4j.timeline.probe import Plans, Probe
 from kgmem.stores.neo4j.timeline.surface import Surface
+from kgmem.stores.neo4j.timeline.windows import Effort, Windows, least_effort
 from kgmem.timeline.protocol import Found
 
 if TYPE_CHECKING:
@@ -31,53 +32,8 @@ if TYPE_CHECKING:
     from kgmem.timeline.cue import Query
 
 
-class Effort(NamedTuple):
-    edges: int
-    """The most to fetch for one of the cue's triples."""
-    steps: int
-    """The most partial bindings to try for one group of variables."""
-    keep_apart: bool
-    """Whether to spell out that blank variables take different nodes."""
-
-
-EFFORTS = (Effort(256, 2_000, False), Effort(2_048, 2_000, True), Effort(16_384, 20_000, True))
-FIRST_WINDOW = 256
-GROWTH = 16
-
-
-class _Windows:
-    """The windows of a range of ordinals, newest first. One is given again, smaller, until it is passed."""
-
-    def __init__(self, header: Header, ordinals: range, level: int = 0) -> None:
-        self._header = header
-        self._low, self._high = ordinals.start, ordinals.stop
-        self._size, self._growth, self._level = FIRST_WINDOW, GROWTH, level
-
-    def __iter__(self) -> Iterator[tuple[range, Effort]]:
-        while self._low < self._high:
-            low = max(self._low, self._high - self._size)
-            if (
-                self._size > FEW_EPISODES and self._growth == GROWTH
-            ):  # whole chapters are the quickest to read
-                low = max(self._low, self._header.chapter_of(low))
-            self._size = self._high - low
-            yield range(self._high - self._size, self._high), EFFORTS[self._level]
-
-    def passed(self) -> None:
-        self._high -= self._size
-        self._size *= self._growth
-
-    def false_alarm(self, below: int | None = None) -> None:
-        if self._level + 1 < len(EFFORTS):
-            self._level += 1
-        else:
-            self._size, self._growth = max(1, self._size // 4), 2
-        if below is not None:
-            self._high = below
-
-
 class Search:
-    def __init__(self, link: Link, header: Header, query: Query, planned: set[str]) -> None:
+    def __init__(self, link: Link, header: Header, query: Query, planned: Plans) -> None:
         self._link, self._header, self._query = link, header, query
         self._probe = Probe(link, header, query.deadline, planned)
         self._cues = [query.cue, query.negative] if query.negative else [query.cue]
@@ -104,9 +60,9 @@ class Search:
         return narrowings[-1] if found else None
 
     def _narrow_with(self, window: range, effort: Effort) -> Narrowing | None:
-        """With more than the least effort, have the server join crowded patterns before they are fetched."""
-        narrowing = self._narrow(window, EFFORTS[0].edges)
-        if not narrowing or narrowing.complete or effort is EFFORTS[0]:
+        """If thorough, have the server join crowded patterns before they are fetched."""
+        narrowing = self._narrow(window, least_effort().edges)
+        if not narrowing or narrowing.complete or not effort.thorough:
             return narrowing
         shape = replace(self._whole, fixed=dict(self._whole.fixed))
         for variable, (one, other) in narrowing.crossings().items():
@@ -126,12 +82,12 @@ class Search:
             most *= 8
 
     def _held(self, surface: Surface, ordinal: int) -> list[bool]:
-        gates = self._leaves(surface, Circuit(), range(ordinal, ordinal + 1), EFFORTS[0].edges)
+        gates = self._leaves(surface, Circuit(), range(ordinal, ordinal + 1), least_effort().edges)
         return [gate == TRUE for gate in gates]
 
     def _bind(self, ordinal: int) -> dict[int, int] | None:
         """The ids under which the whole cue holds in one episode."""
-        most = EFFORTS[0].edges
+        most = least_effort().edges
         while narrowing := self._narrow(range(ordinal, ordinal + 1), most):
             if narrowing.complete:
                 return narrowing.binding()
@@ -141,11 +97,11 @@ class Search:
     def _graph_match(self, ordinals: range) -> Found | None:
         if not all(self._whole.fixed.values()):  # the cue names a term that no episode has
             return None
-        windows = _Windows(self._header, ordinals)
+        windows = Windows(self._header, ordinals)
         for window, effort in windows:
             circuit, best = Circuit(), None
             if narrowing := self._narrow_with(window, effort):
-                join = Join(circuit, narrowing, effort.steps, effort.keep_apart, self._query.deadline)
+                join = Join(circuit, narrowing, effort.steps, effort.thorough, self._query.deadline)
                 against = (
                     [] if join.gate == FALSE else self._leaves(self._negative, circuit, window, effort.edges)
                 )
@@ -167,24 +123,20 @@ class Search:
     def _bound(self, ordinal: int, binding: dict[int, int]) -> Found:
         """The match, with codes for ids."""
         count = len(self._query.cue.names)
-        naming = {end: p for p in self._whole.patterns for end in (p.head, p.tail) if end < count}
-        # A later pattern overrules an earlier one only for a shared variable, which has one id in both.
-        patterns = list(dict.fromkeys(naming.values()))
-        tick, ends = self._probe.resolve(
-            ordinal, ((p.relation, binding[p.head], binding[p.tail]) for p in patterns)
-        )
-        codes = {
-            v: code
-            for p, pair in zip(patterns, ends, strict=True)
-            for v, code in zip((p.head, p.tail), pair, strict=True)
-        }
+        one_for_each = {end: p for p in self._whole.patterns for end in (p.head, p.tail) if end < count}
+        patterns = list(dict.fromkeys(one_for_each.values()))
+        edges = [(relation, binding[head], binding[tail]) for head, relation, tail in patterns]
+        tick, ends = self._probe.resolve(ordinal, edges)
+        codes: dict[int, str] = {}
+        for (head, _, tail), pair in zip(patterns, ends, strict=True):
+            codes[head], codes[tail] = pair
         return Found(tick, [codes[variable] for variable in range(count)])
 
     def _surface_match(self, ordinals: range) -> Found | None:
         query, best, held = self._query, None, None
         surface = Surface(self._cues, self._link.key, self._ids, query.deadline)
         ceiling = sum(unit for unit in query.units if unit > 0)
-        windows = _Windows(self._header, ordinals)
+        windows = Windows(self._header, ordinals)
         for window, effort in windows:
             circuit, units = Circuit(), Counter[Gate]()
             gates = self._leaves(surface, circuit, window, effort.edges)
@@ -203,9 +155,8 @@ class Search:
             windows.passed()
         if best is None:
             return None
-        return Found(
-            self._probe.resolve(best.ordinal, ())[0], None, held or self._held(surface, best.ordinal)
-        )
+        tick, _ = self._probe.resolve(best.ordinal, ())
+        return Found(tick, None, held or self._held(surface, best.ordinal))
 
     def intervals(self) -> list[tuple[int, int]]:
         runs: list[range] = []
@@ -218,14 +169,14 @@ class Search:
 
     def _runs(self) -> Iterator[range]:
         """Where the whole cue holds, newest first."""
-        windows = _Windows(self._header, range(self._header.first, self._header.end), level=1)
+        windows = Windows(self._header, range(self._header.first, self._header.end), level=1)
         for window, effort in windows:
             self._probe.forget_candidates()
             if len(window) == 1:
                 yield from [window] if self._bind(window.start) else []
             elif narrowing := self._narrow_with(window, effort):
                 circuit = Circuit()
-                join = Join(circuit, narrowing, effort.steps, effort.keep_apart, self._query.deadline)
+                join = Join(circuit, narrowing, effort.steps, effort.thorough, self._query.deadline)
                 if not join.exact:
                     if possible := self._probe.best(window, circuit, {join.gate: 1}, INT_MIN):
                         windows.false_alarm(below=possible.ordinal + 1)

@@ -12,6 +12,7 @@ from kgmem.stores.neo4j.timeline import buffer, history, layout
 from kgmem.stores.neo4j.timeline.buffer import Draft
 from kgmem.stores.neo4j.timeline.labels import JournaledPool
 from kgmem.stores.neo4j.timeline.layout import Header
+from kgmem.stores.neo4j.timeline.probe import Plans
 from kgmem.stores.neo4j.timeline.search import Search
 from kgmem.terms import CodedTriple
 from kgmem.timeline.cue import Cue, Deadline, Query
@@ -31,7 +32,7 @@ class Neo4jTimeline:
 
     def __init__(self, link: Link, agent: str) -> None:
         self._link = link
-        self._planned: set[str] = set()
+        self._planned: Plans = set()
         self.drop_caches()
 
     def drop_caches(self) -> None:
