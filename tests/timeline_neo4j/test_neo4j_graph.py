@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from kgmem import Blank, Var, cypher
+from kgmem import Blank, InputError, Var, cypher
 from kgmem.stores.neo4j.timeline import buffer, windows
 
 pytestmark = pytest.mark.usefixtures("short_chapters")
@@ -133,6 +133,18 @@ def test_erased_edges_no_longer_count_in_a_union(stores):
     assert damage(memory) == []
 
 
+def test_a_search_stops_at_its_time_limit_in_a_batch_too(stores):
+    memory = fill(stores.open("neo4j"), range(100))
+    cue = [("robot", "sees", "thing 7")]
+    with pytest.raises(InputError, match="time limit"):
+        memory.timeline.match(cue, time_limit=1e-6)
+    with memory.batch():
+        memory.timeline.record(cue)
+        with pytest.raises(InputError, match="time limit"):
+            memory.timeline.match(cue, time_limit=1e-6)
+    assert memory.timeline.match(cue, time_limit=300).time == 100
+
+
 def operators(plan):
     yield plan["operatorType"].partition("@")[0]
     for child in plan.get("children", ()):
@@ -143,13 +155,10 @@ def test_every_statement_seeks_and_none_scans(stores, session, statements, monke
     monkeypatch.setattr(windows, "EFFORTS", (windows.Effort(8, 99, False), windows.Effort(8, 99, True)))
     memory = fill(stores.open("neo4j"), range(100))
     fill(stores.open("neo4j", agent=memory.agent), [100])
-    assert (
-        memory.timeline.match([("robot", "sees", "thing 7"), ("robot", "light", Var("on"))], after=3).time
-        == 7
-    )
-    assert memory.timeline.intervals([("robot", "sees", Var("it")), (Var("other"), "sees", Var("it"))]) == [
-        (0, 100)
-    ]
+    sighting = [("robot", "sees", "thing 7"), ("robot", "light", Var("on"))]
+    assert memory.timeline.match(sighting, after=3, time_limit=300).time == 7
+    crowded = [("robot", "sees", Var("it")), (Var("other"), "sees", Var("it"))]
+    assert memory.timeline.intervals(crowded, time_limit=300) == [(0, 100)]
     assert memory.timeline.previous(7).time == 6
     assert damage(memory) == []
     memory.timeline.trim(45)
