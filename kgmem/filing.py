@@ -42,7 +42,7 @@ def victim(shelf: Shelf, capacity: int | None) -> Record | None:
     record = shelf.first_unpinned()
     if record is None:
         raise InputError(
-            f"All {capacity:,} {shelf.kind} memories are pinned, so there is no room for another. Forget one, "
+            f"All {capacity:,} {shelf.kind} memories are pinned, so no other fits. Forget one, "
             f"configure({shelf.kind}_capacity=...) higher, or unpin one with remember(..., pinned=False)"
             f"{', giving its own time and qualifiers' if shelf.kind == 'episodic' else ''}."
         )

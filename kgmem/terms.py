@@ -273,7 +273,7 @@ _SMALL_INTS = {number: encode_term(number) for number in range(-128, 1024)}
 
 
 def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
-    """The distinct triples, in order, as keys. Every write runs this loop, so it calls as little as it can."""
+    """The distinct triples, in order, as keys. Every write runs this loop, so it makes few calls."""
     if type(triples) is not list and type(triples) is not tuple:
         if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
             raise InputError(f"Give a list of triples, such as [('mug', 'at', 'sink')], not {show(triples)}.")

@@ -30,7 +30,7 @@ def shared():
 
 
 class Stores:
-    """One test's stores. What it opens is closed afterwards, and its agents on Neo4j are cleared."""
+    """One test's stores. What it opens is closed afterwards, and cleared on a server that outlives the run."""
 
     def __init__(self, request):
         self._request = request
@@ -51,7 +51,7 @@ class Stores:
         """A fresh agent, unless one is named."""
         location, agent = self.location(kind), agent or f"test-{uuid.uuid4().hex}"
         memory = kgmem.open(location, agent=agent, **options)
-        if kind == "neo4j" and agent not in self._on_server:
+        if kind == "neo4j" and agent not in self._on_server and os.environ.get("KGMEM_TEST_NEO4J_URI"):
             self._on_server.add(agent)
             self._cleanup.callback(self._clear, self._request.getfixturevalue("neo4j_server"), agent)
         return self._cleanup.enter_context(memory)
