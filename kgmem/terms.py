@@ -292,8 +292,10 @@ def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
                     tail = known.get(tail) or encode_name(tail, "A tail")
                 elif type(tail) is Blank:
                     tail = tail._code
+                elif type(tail) is int and limits.INT_MIN <= tail <= limits.INT_MAX:
+                    tail = _SMALL_INTS.get(tail) or f"{MARK}i{tail}"
                 else:
-                    tail = (type(tail) is int and _SMALL_INTS.get(tail)) or encode_term(tail)
+                    tail = encode_term(tail)
                 coded[head._code if type(head) is Blank else known[head], known[relation], tail] = None
                 continue
             except (KeyError, TypeError, ValueError):

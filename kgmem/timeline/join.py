@@ -126,7 +126,13 @@ class Join:
             if len(values) == len(links):
                 self._accept(episodes, values)
             elif self._offer(view, pending, values, domains):
-                variable, nodes = self._choose(view, values, domains, width)
+                nodes: Collection[str] | None
+                if supports and pending:  # among like nodes, a wrong choice shows only in its neighbours
+                    free = (clause[2] if clause[0] in values else clause[0] for clause in pending)
+                    variable = min(free, key=lambda variable: len(domains[variable]))
+                    nodes = domains.pop(variable)
+                else:
+                    variable, nodes = self._choose(view, values, domains, width)
                 if nodes is None:
                     return "wide"
                 checks, pending = [], []

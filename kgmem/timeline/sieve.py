@@ -84,14 +84,41 @@ class Sieve:
                     if not self.episodes:
                         return
                     yield
+            self._share_out(classes)
+            if not self.episodes:
+                return
+
+    def _share_out(self, classes: list[list[int]]) -> None:
+        """Classes of Blanks that compete for nodes need enough for all their members together."""
+        rivals: list[tuple[set[str], list[tuple[int, Support]]]] = []
+        for members in classes:
+            if self._blank[members[0]] and (support := self._supports[members[0]]):
+                nodes, group, apart = set(support), [(len(members), support)], []
+                for rival in rivals:
+                    if nodes.isdisjoint(rival[0]):
+                        apart.append(rival)
+                    else:
+                        nodes, group = nodes | rival[0], group + rival[1]
+                rivals = [*apart, (nodes, group)]
+        for _, group in rivals:
+            if len(group) > 1:
+                offers: dict[str, list[BitMap]] = {}
+                for _, support in group:
+                    for node, times in support.items():
+                        offers.setdefault(node, []).append(times)
+                usable = [union(times, self._whole) for times in offers.values()]
+                self._require(sum(count for count, _ in group), usable)
+
+    def _require(self, count: int, nodes: list[BitMap]) -> None:
+        times = self._enough(count, nodes)
+        if times is not self._whole:
+            self.episodes = self.episodes & times
 
     def _settle(self, members: Sequence[int], support: Support | None) -> None:
         self._deadline.check()
         if support is not None:
             self._supports.update(dict.fromkeys(members, support))
-            times = self._enough(len(members) if self._blank[members[0]] else 1, list(support.values()))
-            if times is not self._whole:
-                self.episodes = self.episodes & times
+            self._require(len(members) if self._blank[members[0]] else 1, list(support.values()))
 
     def _enough(self, count: int, bitmaps: list[BitMap]) -> BitMap:
         """The episodes that are in at least that many of the bitmaps."""

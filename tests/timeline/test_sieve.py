@@ -41,10 +41,11 @@ def test_the_sieve_never_rules_out_a_match(monkeypatch, seed, wide):
     assert len(sifted) > 10
 
 
-def test_thirty_like_balls_are_counted_not_permuted():
+@pytest.mark.parametrize("painted", [("red", "blue"), ("red",)])
+def test_thirty_like_balls_are_counted_not_permuted(painted):
     def state(in_red_room):
         triples = [("state", "room", Blank(colour)) for colour in ("red", "blue")]
-        triples += [(Blank(colour), "colour", colour) for colour in ("red", "blue")]
+        triples += [(Blank(colour), "colour", colour) for colour in painted]
         for number in range(30):
             ball, room = Blank(f"ball {number}"), Blank("red" if number < in_red_room else "blue")
             triples += [("state", "ball", ball), (ball, "in", room)]
