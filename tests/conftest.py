@@ -30,7 +30,7 @@ def shared():
 
 
 class Stores:
-    """One test's stores. What it opens is closed afterwards, and cleared on a server that outlives the run."""
+    """One test's stores. What it opens is closed afterwards, and cleared on a server that lives on."""
 
     def __init__(self, request):
         self._request = request
