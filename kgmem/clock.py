@@ -82,7 +82,7 @@ def show_tick(tick: int, clock: Clock | None) -> str:
     return time.isoformat() if isinstance(time, datetime) else f"step {time}"
 
 
-def _present() -> int:
+def present() -> int:
     return system_time.time_ns() // 1000
 
 
@@ -90,7 +90,7 @@ def next_tick(state: AgentState) -> int:
     """What `time=None` means for an observation or an episode."""
     now = state.now
     if state.settings.clock == "wall":
-        tick = _present() if now is None else max(_present(), now + 1)
+        tick = present() if now is None else max(present(), now + 1)
         if tick in _WALL_TICKS:
             return tick
     elif now != limits.INT_MAX:
@@ -120,7 +120,7 @@ def remembered_tick(state: AgentState, time: object) -> int:
     if type(time) is int and clock == "steps" and limits.INT_MIN <= time <= limits.INT_MAX:
         return time
     tick = to_tick(time, clock)
-    if isinstance(time, date) and tick > _present() and (state.now is None or tick > state.now):
+    if isinstance(time, date) and tick > present() and (state.now is None or tick > state.now):
         raise InputError(
             f"The time, {show_tick(tick, 'wall')}, is in the future, and would move the clock there for "
             "good. Give a time up to the present, and keep a planned date as a tail or a qualifier."

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from kgmem import filing, observing
-from kgmem.clock import clock_of, to_tick
+from kgmem.clock import clock_of, present, show_tick, to_tick
 from kgmem.errors import InputError
 from kgmem.rows import LoadReport, Row
 from kgmem.snapshot import Progress
@@ -36,7 +36,11 @@ def _file_semantic(memory: MemorySystem, row: Row, since: int | None) -> None:
     # A row that names its kind is already what semantic memory held; any other is a write.
     triple = row.triple if row.kind else filing.general_form(memory._generalize, row.triple)
     if row.strength is None and (held := store.semantic.get(triple)):
-        filing.repin(store.semantic, held, held.pinned or bool(row.pinned))
+        new = held._replace(
+            qualifiers=row.qualifiers or held.qualifiers, pinned=held.pinned or bool(row.pinned)
+        )
+        if new != held:
+            store.semantic.put(triple, held, new)
     else:
         amount = 1.0 if row.strength is None else row.strength
         filing.file_at_least(store, triple, amount, since, row.qualifiers, row.pinned)
@@ -46,7 +50,7 @@ def _file_dated(memory: MemorySystem, tick: int, row: Row) -> None:
     session, triple, qualifiers = memory._session, row.triple, row.qualifiers
     if row.kind == "semantic":
         _file_semantic(memory, row, tick)
-    elif row.kind == "episodic":
+    elif row.kind == "episodic" or (row.kind == "short_term" and tick != session.store.state.now):
         filing.file_fact(session, triple, None, tick, None, qualifiers, pinned=row.pinned or None)
     elif row.kind is None and row.strength is None and not row.pinned:
         observing.file_sighting(memory, triple, qualifiers, tick)
@@ -105,4 +109,8 @@ def _load(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None) 
             filing.expect(store, [], [row.triple for row in chunk])
         for row in chunk:
             _file_semantic(memory, row, store.state.now)
-    return LoadReport(rows=len(rows), observations=observations, past=past, undated=len(rows) - len(dated))
+    notes = []
+    if dated and store.state.settings.clock == "wall" and (last := dated[-1][0]) > present():
+        notes.append(f"The last row is dated {show_tick(last, 'wall')}, so the clock is now in the future.")
+    undated = len(rows) - len(dated)
+    return LoadReport(rows=len(rows), observations=observations, past=past, undated=undated, notes=(*notes,))

@@ -1,0 +1,44 @@
+"""The rules for loaded rows, whatever file they came from."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+import kgmem
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(*lines):
+        path = tmp_path / "rows.csv"
+        path.write_text("\n".join(lines))
+        return path
+
+    return write
+
+
+def test_rows_before_now_go_to_long_term_memory_only(open_memory, table):
+    memory = open_memory()
+    memory.observe([("mug", "at", "sink")], time=5)
+    report = memory.load(table("head,relation,tail,time,kind", "a,r,b,7,", "c,r,d,2,", "e,r,f,1,short_term"))
+    assert (report.past, report.observations, len(memory.timeline)) == (2, 1, 2)
+    assert [(held.head, held.timestamp) for held in memory.episodic] == [
+        ("e", 1),
+        ("c", 2),
+        ("mug", 5),
+        ("a", 7),
+    ]
+    assert [held.head for held in memory.short_term] == ["a"]
+
+
+def test_an_undated_row_that_is_held_gives_its_qualifiers_and_no_strength(open_memory, table):
+    memory = open_memory()
+    memory.load(table("head,relation,tail,source", "a,r,b,x", "a,r,b,y", "a,r,b,"))
+    assert memory.recall().qualifiers == {"strength": 1, "source": "y"}
+
+
+def test_the_report_says_when_the_clock_has_gone_into_the_future(table):
+    memory = kgmem.open()
+    assert "future" not in str(memory.load(table("head,relation,tail,time", "a,r,b,2020-01-01")))
+    assert "future" in str(memory.load(table("head,relation,tail,time", "a,r,b,2999-01-01")))
+    assert memory.now == datetime(2999, 1, 1, tzinfo=UTC)
