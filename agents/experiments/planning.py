@@ -6,7 +6,9 @@ be only similar states to find. The cue is timed at 50 points along the walk.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import kgmem
@@ -23,10 +25,20 @@ FLAG_REPEATS = 100
 GIVE_UP_SECONDS = 2.0
 
 
+@contextmanager
+def _input_frozen() -> Iterator[None]:
+    """Keeps the garbage collector, which stays on, from scanning the prepared walk during a match."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
 def slowest_matches(steps: Walk) -> dict[str, float]:
     """Each cue's slowest time in ms. Once a cue has passed its bound, it is not asked again."""
     slowest = dict.fromkeys((*BOUNDS, "flagged, first call"), 0.0)
-    with kgmem.open() as memory:
+    with _input_frozen(), kgmem.open() as memory:
         timeline = memory.timeline
         for time, (added, removed) in enumerate(steps.flagged, 1):
             timeline.update(added, removed)
