@@ -120,3 +120,15 @@ def test_answers_equal_the_embedded_ones(stores, small_sizes, seed):
         if rng.random() < 0.3:
             assert remote.timeline.intervals(cue, time_limit=300) == embedded.timeline.intervals(cue), cue
     assert kinds >= {True, False}
+
+
+def test_a_join_whose_triples_stay_crowded_after_the_server_has_narrowed_it(stores, monkeypatch):
+    monkeypatch.setattr(windows, "EFFORTS", (Effort(3, 99, False), Effort(16, 99, True)))
+    memory, a, b, c = stores.open("neo4j"), Var("a"), Var("b"), Var("c")
+    with memory.batch():
+        memory.timeline.record([("x", "to", "y"), ("y", "to", "z"), ("z", "to", "x")])
+        for time in range(3):
+            inward = [(f"in {time}", "to", f"hub {n}") for n in range(10)]
+            memory.timeline.record(inward + [(f"hub {n}", "to", f"out {time}") for n in range(10)])
+    triangle = [(a, "to", b), (b, "to", c), (c, "to", a)]
+    assert memory.timeline.match(triangle, exact=True, time_limit=300).time == 1

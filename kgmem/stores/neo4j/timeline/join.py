@@ -63,7 +63,7 @@ class Join:
             if {p.head, p.tail} <= self._settled
         ]
         self._distinct = True
-        for group in self._groups(frozenset(self._domains) - self._settled):
+        for group in self._groups(frozenset(narrowing.touching) - self._settled):
             gates.append(self._loosely(group, keep_apart))
         self.gate = circuit.all_of(gates)
 
