@@ -6,7 +6,6 @@ from kgmem.errors import KgmemError
 
 _PACKAGES = {
     "agents": ("torch", "torch_geometric", "safetensors"),
-    "planning": ("pddl",),
     "ray": ("ray",),
 }
 

@@ -71,7 +71,7 @@ def td_targets(
     the online network would take today (Watkins, 1989).
     """
     best = online.argmax(-1)
-    values, traces = _pick(target, best), trace * (actions == best)
+    values, traces = _pick(target, best), float(trace) * (actions == best)
     shares = real / real.sum(-1, keepdim=True).clamp(min=1)
     targets, following = [], values[-1]
     for step in reversed(range(len(rewards) - 1)):

@@ -28,13 +28,13 @@ def _worth(brain: Brain, arena: Arena, memory: ArrayMemory) -> Array:
 
 def file_for_reward(brain: Brain, arena: Arena, memory: ArrayMemory, facts: Array, actions: Array) -> Array:
     """File the facts one by one, and return what each added to its memory's worth."""
-    rewards = -brain.config.write_cost * (actions != FORGET)
+    rewards = np.where(actions == FORGET, 0.0, -brain.config.write_cost)
     worth = _worth(brain, arena, memory)
     for column in np.flatnonzero((actions != FORGET).any(0)):
         memory.file(facts[:, column, None], actions[:, column, None])
         before, worth = worth, _worth(brain, arena, memory)
         rewards[:, column] += worth - before
-    return np.asarray(rewards)
+    return rewards
 
 
 class MovingReward:

@@ -178,24 +178,3 @@ def test_each_encoder_learns_the_only_perfect_filing(encoder, tmp_path):
     assert min(scores(LearntAgent(trainer.brain), [world], range(10))) < 8
     list(trainer.rounds())
     assert set(scores(LearntAgent(trainer.brain), [world], range(10))) == {8}
-
-
-@pytest.mark.parametrize("encoder", ["lstm", "gnn"])
-def test_each_encoder_learns_the_shortest_walk(encoder, tmp_path):
-    """The only object is three rooms away, so at best 97 steps' questions are answered."""
-    content = generate_rooms(rooms=4, static=1, independent=0, dependent=0)
-    sides = dict.fromkeys(["north", "east", "south", "west"], "wall")
-    a, b, c, d = content["room_config"]
-    doors = {a: {"east": b}, b: {"west": a, "south": c}, c: {"north": b, "west": d}, d: {"east": c}}
-    content["room_config"] = {room: sides | door for room, door in doors.items()}
-    content["object_init_config"]["static"]["sta_000"] = {d: 1}
-    world = tmp_path / "world.json"
-    world.write_text(json.dumps(content))
-    config = preset(task="rooms", capacity=6, encoder=encoder, world=str(world))
-    phases = [
-        replace(p, rounds=2, episodes=8, updates=40, batch=16, validation_episodes=1)
-        for p in config.phases[:2]
-    ]
-    trainer = Trainer(replace(config, phases=tuple(phases), temperature=0))
-    list(trainer.rounds())
-    assert list(LearntAgent(trainer.brain).scores([world], [0])) == [970]

@@ -29,7 +29,7 @@ def command(
         f"  kgmem recall {demo.thing} atlocation --by strength {store}\n"
         f"  kgmem show {store}\n"
         "  kgmem neo4j start\n\n"
-        "Agents that learnt what to remember come with kgmem. After pip install 'kgmem[agents]':\n"
+        "Agents that learnt what to remember come with kgmem. With the extra [agents] installed:\n"
         "  kgmem evaluate room\n"
         "  kgmem evaluate rooms\n"
         "  kgmem train room --capacity 32 --out runs/room"
