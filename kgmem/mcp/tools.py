@@ -92,7 +92,9 @@ class Recall(_Pattern):
     by: Literal["recency", "strength"] | None = Field(
         None, description="recency: the latest. strength: the usual. Leave out for both."
     )
-    at: Time | None = Field(None, description="As of this time: only dated memories up to it.")
+    at: Time | None = Field(
+        None, description="As of this time: only dated memories up to it. A date is the start of that day."
+    )
     since: Time | None = Field(None, description="Only dated memories from this time on.")
     limit: Limit = Field(DEFAULT_LIMIT, description=_LIMIT)
 
@@ -109,8 +111,19 @@ class Recall(_Pattern):
             "Narrow it with head, relation, tail, by, at or since",
         )
         if not found:
-            reply["note"] = "Nothing matches. Names are exact: find one with entities, or leave a term out."
+            reply["note"] = self._why_nothing(memory)
         return reply
+
+    def _why_nothing(self, memory: MemorySystem) -> str:
+        filters = [name for name in ("by", "at", "since") if getattr(self, name) is not None]
+        if not filters or memory.recall(self.head, self.relation, self.tail) is None:
+            return "Nothing matches. Names are exact: find one with entities, or leave a term out."
+        note = (
+            f"Memories have these terms, but none passes {' and '.join(filters)}. Leave that out to see them."
+        )
+        if self.at is not None and memory.settings.clock == "wall":
+            note += " A date alone is the start of that day in UTC: to include the day, give the next."
+        return note
 
 
 class Match(Tool):

@@ -9,10 +9,11 @@ import warnings
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from kgmem.formats.files import check_path, replacing
+from kgmem.formats.files import replacing
 from kgmem.show import words
 from kgmem.show.excerpt import check_name, take_excerpt
 from kgmem.show.neighbourhood import Pair, drawable, pairs_of
+from kgmem.show.target import check_target
 from kgmem.terms import decode_term, encode_term
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ Point = complex  # in points from the lower left corner
 
 def write_png(memory: MemorySystem, path: str | os.PathLike[str], *, around: str | None = None) -> None:
     """Draw the whole graph, or the neighbourhood of `around` or, if it is large, of its busiest name."""
-    with replacing(check_path(path)) as file:
+    with replacing(check_target(path, ".png")) as file:
         file.buffer.write(png_bytes(memory, around))
 
 

@@ -80,7 +80,8 @@ async def test_latest_usual_and_as_of(client):
     assert await tails(client, **mug, by="strength") == ["sink"]
     assert await tails(client, **mug, at="2024-03-03") == ["sink"]
     assert await tails(client, head="mug", since="2024-03-03") == ["desk"]
-    assert "entities" in (await call(client, "recall", head="Mug"))["note"]
+    assert "entities" in (await call(client, "recall", head="Mug", at="2024-03-03"))["note"]
+    assert "start of that day" in (await call(client, "recall", head="mug", at="2024-03-01"))["note"]
 
 
 async def test_a_past_fact_does_not_become_the_latest(client, memory):

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import kgmem
-from kgmem.show import notebook_html, write_png
+from kgmem.show import notebook_html, write_html, write_png
 from kgmem.show.excerpt import take_excerpt
 from kgmem.show.figure import COLOURS
 from kgmem.show.layout import lay_out
@@ -75,6 +75,14 @@ def test_users_text_stays_text_in_the_terminal(kgmem_command, robot, awkward_nam
 def test_a_slip_is_explained_in_one_line(kgmem_command, robot, arguments, advice):
     (line,) = kgmem_command("show", *arguments, status=2).stderr.splitlines()
     assert advice in line
+
+
+@pytest.mark.parametrize("write", [write_html, write_png])
+def test_a_picture_is_never_written_over_the_store(robot, tmp_path, write):
+    with pytest.raises(kgmem.InputError, match="must end in"):
+        write(robot, tmp_path / "memory.kgmem")
+    with kgmem.open(tmp_path / "memory.kgmem") as reopened:
+        assert reopened.now == 3
 
 
 def test_showing_never_creates_a_store(kgmem_command, tmp_path):

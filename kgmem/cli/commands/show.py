@@ -10,7 +10,6 @@ import typer
 
 from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
-from kgmem.errors import InputError
 from kgmem.text import printable
 
 
@@ -29,12 +28,6 @@ def command(
     from kgmem.show.excerpt import check_name, take_excerpt
     from kgmem.show.terminal import print_tables
 
-    # The extension is checked so that a slip such as `--html robot.kgmem` cannot overwrite a store.
-    for path, extensions in ((html, (".html", ".htm")), (png, (".png",))):
-        if path and path.suffix.lower() not in extensions:
-            raise InputError(
-                f"{path} must end in {extensions[0]}. Give a name such as memory{extensions[0]}."
-            )
     with open_existing(store, agent) as memory:
         for path, write in ((html, write_html), (png, write_png)):
             if path:

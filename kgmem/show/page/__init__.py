@@ -11,8 +11,9 @@ from importlib.resources import files
 from string import Template
 from typing import TYPE_CHECKING
 
-from kgmem.formats.files import check_path, replacing
+from kgmem.formats.files import replacing
 from kgmem.show.page.content import page_content
+from kgmem.show.target import check_target
 
 if TYPE_CHECKING:
     from kgmem import MemorySystem
@@ -23,6 +24,7 @@ _VIEWER = ("model", "layout", "graph", "panel", "app")
 
 def write_html(memory: MemorySystem, path: str | os.PathLike[str], *, around: str | None = None) -> None:
     """Write the page. It opens on the name `around`, whose memories come first if not all fit."""
+    target = check_target(path, ".html", ".htm")
     script = "\n".join(
         [
             f"/*\n{_read('vendor/LICENSES.txt')}*/",
@@ -39,7 +41,7 @@ def write_html(memory: MemorySystem, path: str | os.PathLike[str], *, around: st
         data=content.replace("<", "\\u003c"),  # or a name could end the script element
         script=script,
     )
-    with replacing(check_path(path)) as file:
+    with replacing(target) as file:
         file.write(page)
 
 
