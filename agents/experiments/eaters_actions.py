@@ -47,7 +47,7 @@ def accuracy(agent: str, steps: int, seed: int) -> list[float]:
 
 
 def run(options: Options) -> list[Table]:
-    steps, seeds = 60 if options.quick else 3000, options.seed_range(5)
+    steps, seeds = 60 if options.quick else 2000, options.seed_range(5)
     curves = {agent: sweep(accuracy, [(agent, steps, seed) for seed in seeds], options) for agent in AGENTS}
     x = [steps * (number + 1) / _BINS for number in range(_BINS)]
     plot_curves(options.out / "eaters-actions.png", x, curves, ("Moves", "Right predictions, %"))
