@@ -78,7 +78,7 @@ def _import(options: Namespace, session: neo4j.Session, table: Path) -> None:
         session.run(everything, agent=sent[0][1]["agent"]).consume()
         return seconds
 
-    mine, theirs = in_turns(ours, bare, rounds=1)
+    mine, theirs = ours(), bare()  # once each, and the peer gets the warmer server
     at_most(f"Import of {table.name} on Neo4j, in {len(sent)} statements", mine, "bare UNWIND", theirs, 3)
 
 

@@ -14,7 +14,8 @@ from kgmem.stores.file.database import Database
 from kgmem.stores.protocol import KINDS, Key, Kind, Pattern, Record, Sieve, key_of
 
 _TERMS = ("head", "relation", "tail")
-_COLUMNS = ", ".join((*Record._fields, "checksum"))
+_COLUMNS = (*Record._fields, "checksum")
+_SELECT = f"SELECT {', '.join(_COLUMNS)}"
 _ORDERED_BY = (("head", "relation"), ("relation", "tail"), ("head",), ("tail",), ("relation",))
 """The terms that lead an index in order of position, the most selective first."""
 
@@ -44,7 +45,11 @@ def _schema(kind: Kind) -> Iterator[str]:
     if kind != "short_term":  # that one is small, and rewritten at each step
         yield f"CREATE INDEX {kind}_unpinned ON {kind} (agent, position, serial) WHERE pinned = 0"
         for terms in _ORDERED_BY:
-            columns = ", ".join(("agent", *terms, "position", "serial"))
+            # The usual recall finds the whole row in its index, which halves its reads of a large file.
+            rest = (
+                [name for name in _COLUMNS if name not in terms] if terms == _ORDERED_BY[0] else _COLUMNS[:2]
+            )
+            columns = ", ".join(("agent", *terms, *rest))
             yield f"CREATE INDEX {kind}_{'_'.join(terms)} ON {kind} ({columns})"
 
 
@@ -63,7 +68,7 @@ def _find_sql(kind: Kind, given: tuple[bool, ...], low: bool, high: bool, needle
         tests = ["instr(qualifiers, ?)"] * needles
         conditions += [f"({' AND '.join(tests[start : start + 50])})" for start in range(0, needles, 50)]
     return (
-        f"SELECT {_COLUMNS} FROM {kind} {f'INDEXED BY {kind}_{index}' if index else ''} "
+        f"{_SELECT} FROM {kind} {f'INDEXED BY {kind}_{index}' if index else ''} "
         f"WHERE {' AND '.join(conditions)} ORDER BY position DESC, serial DESC LIMIT ?"
     )
 
@@ -76,7 +81,7 @@ class FileShelf:
         self._database = database
         self._agent = agent
         self._one = database.one
-        select = f"SELECT {_COLUMNS} FROM {kind}"
+        select = f"{_SELECT} FROM {kind}"
         key = " AND ".join(f"{column} = ?" for column in _key_columns(kind))
         self._get = f"{select} INDEXED BY {kind}_key WHERE agent = {agent} AND {key}"
         self._insert = f"INSERT INTO {kind} VALUES ({agent}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
