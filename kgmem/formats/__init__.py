@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kgmem.snapshot import Progress, Snapshot
     from kgmem.system import MemorySystem
 
-__all__ = ["READ", "ReadOptions", "export", "load", "read"]
+__all__ = ["READ", "WRITTEN", "ReadOptions", "export", "load", "read"]
 
 
 def export(

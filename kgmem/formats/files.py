@@ -57,12 +57,23 @@ def file_error(doing: str, name: object, error: OSError) -> KgmemError:
     return StoreError(f"{cause} Check the disk and its free space.")
 
 
+def _is_a_store(path: Path) -> bool:
+    if os.path.exists(f"{path}-wal"):  # it is open, and closing a second handle would drop SQLite's locks
+        return True
+    if not path.is_file():
+        return False
+    with open(path, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file, gzipped if its name says so, that takes the place of `path` if the block ends well."""
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".kgmem-{secrets.token_hex(6)}.partial")
     try:
+        if _is_a_store(target):
+            raise InputError(f"{path} is a database, and writing this would destroy it. Choose another path.")
         with open(partial, "xb") as raw:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, partial)  # a private export must stay private

@@ -38,7 +38,9 @@ _NOT_TEXT = {
     b"\x1f\x8b\x08": "gzipped twice. Unpack it first",
 }
 # Western text seldom has four accented letters in a row, or a symbol inside a word. Other code pages do.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}|[ƒ†‡ˆ‰˜]|[^\W\d_][£¤¥¦§¨©¬¯±²³¶¸¹¼½¾÷‚„][^\W\d_]")
+_NOT_WESTERN = re.compile(
+    r"[À-ÿ]{4}|[^\x00-\x7f]{7}|[ƒˆ˜]|[a-z][ŽŠŒŸ]|[^\W\d_][†‡‰£¤¥¦§¨©¬¯±²³¶¸¹¼½¾÷‚„][^\W\d_]"
+)
 _LOOKS_LIKE_RDF = re.compile(
     rb"(?:\s|#[^\n]*)*+(?:@?(?:prefix\s+\S*:\s*|base\s*)<|@?version\s*[\"']|<\S*>\s*<|<<|_:\S+\s+<)", re.I
 )
@@ -168,10 +170,10 @@ def _evident_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
-    even, odd = head[0:16:2], head[1:16:2]
-    if len(odd) == 8 and all(even) and not any(odd):
-        return "UTF-16-LE"
-    return "UTF-16-BE" if len(odd) == 8 and all(odd) and not any(even) else None
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) < max(3, len(head) // 40) or max(even, odd) < 10 * min(even, odd):
+        return None
+    return "UTF-16-LE" if odd > even else "UTF-16-BE"  # even in other scripts, each separator has a zero byte
 
 
 def _decoded(source: Source, encoding: str) -> Iterator[str]:
@@ -189,7 +191,7 @@ def _decoded(source: Source, encoding: str) -> Iterator[str]:
             raise source.refusal(
                 line,
                 f"The text is not valid {encoding.removesuffix('-sig')}. Save it as UTF-8, "
-                "or name its encoding, as in `kgmem import --encoding cp1251`.",
+                "or name its encoding, as in `kgmem import --encoding cp1252`.",
             ) from None
         line += text.count("\n")
         yield text

@@ -147,6 +147,11 @@ def test_bad_rdf_is_refused_with_its_line_and_cause(refusal, bad, cause):
     assert cause in message
 
 
+def test_steps_and_dates_cannot_mix(refusal):
+    text = ':a :p :b {| <urn:kgmem:timestamp> 1 |} .\n:a :p :c {| <urn:kgmem:timestamp> "2024-01-01" |} .'
+    assert "line 3: The file's times mix" in refusal("a.ttl", PREFIX + text)
+
+
 def test_brackets_in_text_do_not_count_as_nesting(load):
     many, escaped = "([{<<" * 300, r"\(" * 300
     text = f':a :p "{many}", """\n"{many}""", \'{many}\', <{EX}{"(" * 300}>, :x{escaped} . # {many}'

@@ -40,6 +40,10 @@ def test_rows_may_be_bare_lists(load):
     assert (memory.now, memory.recall("mug", "is").tail) == (4, True)
 
 
+def test_a_header_in_other_words_is_not_a_fact(refusal):
+    assert "--head" in refusal("a.json", '[["source", "edge", "target"], ["a", "r", "b"]]')
+
+
 def test_what_recall_prints_loads_back(load):
     memory = fill(kgmem.open())
     printed = json.dumps([memory_to_json(each) for each in memory.recall_all()[::-1]])

@@ -105,6 +105,7 @@ def test_the_longest_terms_survive(tmp_path, format):
 
 def test_a_spreadsheet_finds_no_formula_and_no_number_in_a_name(tmp_path):
     names = ["=1+1", "+1", "-x", "@SUM(A1)", "\t=1", " =1", "＝1", "007", "1e5", "TRUE", "3/4", "MARCH1"]
+    names += ["25 Mar 2024", "3-Mar", "March 25, 2024", "9 AM", "#N/A"]
     memory = kgmem.open()
     memory.observe([(name, name, name) for name in names] + [("mug", "is", -5)], qualifiers={"=a": "=b"})
     memory.export(tmp_path / "m.csv")
@@ -190,7 +191,7 @@ def test_an_export_cut_at_any_line_is_refused(tmp_path, refusal):
     memory.observe([("mug", "at", "desk")])
     memory.export(tmp_path / "m.nt")
     lines = (tmp_path / "m.nt").read_text().splitlines(keepends=True)
-    for count in range(2, len(lines)):
+    for count in range(1, len(lines)):
         assert ", line " in refusal("cut.nt", "".join(lines[:count]))
 
 
@@ -215,6 +216,13 @@ def test_an_erased_name_is_in_no_export_or_graph(open_memory, tmp_path):
         memory.export(tmp_path / f"m.{format}")
         texts.append((tmp_path / f"m.{format}").read_text("utf-8"))
     assert all("dock" in text and "Pim" not in text for text in texts)
+
+
+def test_an_export_never_replaces_a_store(tmp_path):
+    with kgmem.open(tmp_path / "m.trig") as memory, pytest.raises(kgmem.InputError, match="database"):
+        memory.export(tmp_path / "m.trig")
+    with pytest.raises(kgmem.InputError, match="database"):
+        kgmem.open().export(tmp_path / "m.trig")
 
 
 def test_a_failed_export_leaves_the_old_file_and_no_other(tmp_path):

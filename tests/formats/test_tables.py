@@ -90,6 +90,11 @@ def test_no_header(load, width, separator, title):
         ('" a ","b,""c""","d\r\ne"', (" a ", 'b,"c"', "d\r\ne")),
         ('"Weird Al" Yankovic,sold,12" vinyl', ('"Weird Al" Yankovic', "sold", '12" vinyl')),
         ("Lee, Ann\tsaid, twice\tyes, no", ("Lee, Ann", "said, twice", "yes, no")),
+        ("Müller, Hans;wiegt;72,5", ("Müller, Hans", "wiegt", "72,5")),
+        ("Łukasz,at,home".encode("utf-16-be"), ("Łukasz", "at", "home")),
+        ("† 1832,0.5 ‰,«\xa0créé\xa0»…".encode("cp1252"), ("† 1832", "0.5 ‰", "«\xa0créé\xa0»…")),
+        ("| head | relation | tail |\n|---|---|---|\n| a | b | c |", ("a", "b", "c")),
+        ("head,relation,tail\nHead,Relation,Tail\n\ufeffa,\tb,\tc", ("a", "b", "c")),
         ("head,part of,body", ("head", "part of", "body")),
         ("'=a,#b,_:c", ("'=a", "#b", "_:c")),
         ("a\u2028b,c\0,\x0bd", ("a\u2028b", "c\0", "\x0bd")),
@@ -105,6 +110,7 @@ def test_cells_stay_as_typed(load, text, triple):
         *((text, "2024-03-25T00:00") for text in ("2024/3/25", "25.03.2024", "25-03-2024", "2024年3月25日")),
         *((text, "2024-03-25T00:00") for text in ("25 Mar 2024", "25-Mar-24", "Monday, March 25th, 2024")),
         ("04.03.2024", "2024-03-04T00:00"),
+        ("25/03/65", "1965-03-25T00:00"),
         ("03/03/2024", "2024-03-03T00:00"),
         ("2024-03-25 09:30", "2024-03-25T09:30"),
         ("2024-03-25T15:00:00.5+05:30", "2024-03-25T09:30:00.5"),
@@ -195,6 +201,12 @@ def test_the_report_counts_past_and_undated_rows(open_memory, write):
         (dated("2024-03-25 09:30 EST"), 2, "neither a step nor a date"),
         (dated("45376", name="Date"), 2, "--times excel"),
         (dated("45376", "45380"), 2, "--times steps or --times excel"),
+        (dated("1711324800000"), 2, "--times unix"),
+        (dated("20240325"), 2, "renamed to 'date'"),
+        (dated("24-03-25"), 2, "year may come first"),
+        ('head\trelation\ttail\nx\tsaid\t"hello\nTV\tsize\t12"\n', 2, "does not close"),
+        ("head,relation,tail\na,r,b\ntail,relation,head\n", 3, "another order"),
+        ("a,r,b\nc,r,d\nhead,relation,tail,time\n", 1, "header comes later"),
         (dated("1.5"), 2, "whole step"),
         (dated("9" * 25), 2, "64 bits"),
         (dated("2024-01-01;7", name="date;time"), 2, "--time"),
@@ -248,10 +260,10 @@ def test_steps_that_look_like_a_spreadsheets_dates(write, tmp_path, format):
 def test_a_name_that_only_looks_like_another_is_kept_and_reported(load, name):
     memory, report = load("a.csv", f"a,b,c\n{name},b,c")
     assert memory.recall().head == name
-    assert "Line 2 has a no-break space, or an accent" in str(report)
+    assert "Line 2 has a NUL, a no-break space, or an accent" in str(report)
 
 
 def test_steps_into_a_wall_clock_name_the_flag(load, write):
     memory, _ = load("a.csv", CLEAN)
     with pytest.raises(ValueError, match=r"b\.csv.*--times unix"):
-        memory.load(write("b.csv", dated(1711359000)))
+        memory.load(write("b.csv", dated(17)))

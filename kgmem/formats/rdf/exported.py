@@ -74,6 +74,7 @@ def _state(agent: Node) -> AgentState:
         raise InputError(
             f"The export is in format {show(version)}, but this kgmem reads {v.VERSION}. Upgrade kgmem."
         )
+    _required(agent, v.KG + "timeline")  # always written, and late
     given = {name: agent[v.KG + name] for name in STORED if v.KG + name in agent}
     settings = StoredSettings(**check_settings(given))
     times = [agent.get(v.KG + name) for name in v.CLOCK_FIELDS]

@@ -31,9 +31,13 @@ def read_foreign(document: Document, relabel: Callable[[str], str]) -> list[Row]
     """Rows in the order of the file, with each blank's code passed through `relabel`."""
     reader = _Reader(document)
     try:
-        rows = []
+        rows, clocks = [], set()
         for place, row in sorted(reader.rows(), key=lambda placed: placed.place):
             reader.place = place
+            if row.time is not None:
+                clocks.add(type(row.time))
+                if len(clocks) > 1:
+                    raise InputError("The file's times mix steps and dates. Keep to one.")
             head, relation, tail = row.triple
             rows.append(Row((relabel(head), relation, relabel(tail)), *row[1:]))
     except InputError as error:

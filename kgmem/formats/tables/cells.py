@@ -23,7 +23,7 @@ class Cells:
         self.separator = separator
         self.trimmed = False
         """Whether any cell has lost spaces."""
-        self._spaces = " " if trim else ""
+        self._spaces = " \t".replace(separator, "") if trim else ""
         stop = re.escape(separator) + r"\r\n"
         self._bare = re.compile(f"[^{stop}]*")
         self._opening = re.compile(' *"' if trim else '"')
@@ -33,13 +33,14 @@ class Cells:
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         lines = self.source.lines()
         for number, line in lines:
+            line = line.removeprefix("\ufeff")  # left by joining files
             if '"' in line:
                 cells = self._split_quoted(number, line, lines)
             elif line.isspace():
                 continue
             else:
                 cells = line.rstrip("\r\n").split(self.separator, limits.COLUMNS)
-                if " " in line:
+                if " " in line or ("\t" in line and "\t" in self._spaces):
                     cells = list(map(self._trim, cells))
             if len(cells) > limits.COLUMNS and cells.pop().strip(self.separator + " \r\n"):
                 raise self.source.refusal(
@@ -86,6 +87,8 @@ class Cells:
             if not line or length > limits.ROW_LENGTH:
                 raise self._stray_quote(number)
             pieces.append(line[: (end := _end(_QUOTED, line, 0))])
+        if self.separator == "\t" and pieces[1:] and all(piece.count("\t") >= 2 for piece in pieces[1:]):
+            raise self._stray_quote(number)  # dumps do not quote, so these lines are rows of their own
         if closing := self._closing.match(line, end):
             return "".join(pieces).replace('""', '"'), line, closing.end()
         if len(pieces) > 1 or self.separator in pieces[0]:

@@ -45,6 +45,8 @@ _ORIGINS = {
 _NUMBER_FLAGS = "--times excel for a spreadsheet's day numbers, or --times unix for seconds since 1970"
 
 _SPREADSHEET_DAYS = range(32_874, 54_789)  # 1990 to 2049
+_UNIX_SECONDS = range(631_152_000, 2_524_608_000)
+_COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
@@ -74,14 +76,23 @@ def doubt_about_steps(
 ) -> InputError | None:
     """A refusal for steps that may well be dates, since reading them wrongly would fix the clock for good."""
     steps = [time for time in times.values() if isinstance(time, int)]
-    if steps and all(step in _SPREADSHEET_DAYS for step in steps):
+    if steps and (other := _other_meaning(steps)):
         return source.refusal(
             next(iter(lines.values())),
-            f"The time {steps[0]} is ambiguous: it may be a step, or a date that a spreadsheet saved as a "
-            "number. Import with --times steps or --times excel, or into an agent whose clock is 'steps'.",
+            f"The time {steps[0]} is ambiguous: it may be a step, or {other[0]}. "
+            f"Import with --times steps or {other[1]}, or into an agent whose clock is 'steps'.",
         )
-    if steps and min(steps) >= 10**7:
-        source.notes.append("The times were read as steps; for seconds since 1970, use --times unix.")
+    return None
+
+
+def _other_meaning(steps: list[int]) -> tuple[str, str] | None:
+    """What else the steps may be, and how to say so."""
+    if all(step in _SPREADSHEET_DAYS for step in steps):
+        return "a date that a spreadsheet saved as a number", "--times excel"
+    if all(step in _UNIX_SECONDS or step // 1_000 in _UNIX_SECONDS for step in steps):
+        return "a count from 1970", "--times unix"
+    if all(_COMPACT_DATE.fullmatch(str(step)) for step in steps):
+        return "a date", "with its column renamed to 'date'"
     return None
 
 
@@ -166,8 +177,14 @@ class _Column:
     def _spelt(self, parts: dict[str, str]) -> datetime:
         year = int(parts["year"])
         if len(parts["year"]) == 2:
-            year += 1900 if year >= 69 else 2000
-            self._note("Two-digit years were read as 1969 to 2068, and as a date's last part.")
+            if parts.get("mark") == "-" and self.options.day_first is None and 1 <= year <= 31:
+                raise InputError(
+                    "A date such as 24-03-25 is ambiguous, since its year may come first or last. Write "
+                    "four-digit years, or if the year is last, import with --day-first or --month-first."
+                )
+            latest = datetime.now(UTC).year + 10  # a date in the future would move the clock there for good
+            year = latest - (latest - year) % 100
+            self._note(f"Two-digit years were read as {latest - 99} to {latest}, and as a date's last part.")
         if "first" in parts:
             month, day = int(parts["first"]), int(parts["other"])
             if month != day and self._is_day_first():

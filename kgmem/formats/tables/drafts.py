@@ -99,7 +99,7 @@ class Drafts:
             source.notes.append(f"Qualifiers: {', '.join(map(show, names[:10]))}{more}.")
         if self._lookalike:
             source.notes.append(
-                f"Line {self._lookalike} has a no-break space, or an accent as a separate character. "
+                f"Line {self._lookalike} has a NUL, a no-break space, or an accent as a separate character. "
                 "Names are kept as typed, so recall needs that same spelling."
             )
         settled = self.exported or self.options.times
@@ -108,7 +108,7 @@ class Drafts:
 
 
 def _looks_like_other_text(text: str) -> bool:
-    return "\xa0" in text or not unicodedata.is_normalized("NFC", text)
+    return "\xa0" in text or "\0" in text or not unicodedata.is_normalized("NFC", text)
 
 
 def joined_time(date: str, time_of_day: str) -> str:

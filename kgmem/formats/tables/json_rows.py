@@ -19,8 +19,10 @@ from kgmem.formats.tables.columns import (
     Columns,
     check_version,
     is_header,
+    missing_columns,
     named_columns,
     numbered_columns,
+    resembles_header,
 )
 from kgmem.formats.tables.drafts import Drafts, joined_time
 from kgmem.formats.tables.strict_json import decode
@@ -48,6 +50,8 @@ def read_json(source: Source, options: ReadOptions) -> Parsed:
             elif not count and _is_header(row, options):
                 header = tuple(row)
                 continue
+            elif not (count or options.no_header) and resembles_header(names := list(map(str, row))):
+                raise missing_columns(names, options.columns)
             elif len(row) != len(header) if header else len(row) > 4:
                 raise InputError(f"{_SHAPE}, perhaps with a time, but this one has {len(row)} items.")
             else:

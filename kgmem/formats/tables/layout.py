@@ -58,7 +58,10 @@ def find_layout(source: Source, options: ReadOptions) -> Layout:
         _pass_over(source, titles, "the header")
         return Layout(separator, columns, line + 1, True)
     usual = "," if source.format == "csv" else "\t"
-    separator = max(separators, key=lambda each: (_tidiness(samples[each]), each == usual))
+    # A tie goes to the rarer: two semicolons in every row are no accident, but commas in names are.
+    separator = max(separators, key=lambda each: _tidiness(samples[each]))
+    if not declared and not _tidiness(samples[separator])[0]:
+        separator = usual
     return _headerless(source, options, separator, samples[separator])
 
 
@@ -92,9 +95,11 @@ def _check_are_titles(source: Source, titles: Sample, columns: Columns, header_l
     full = [
         (line, cells)
         for line, cells in titles
-        if len(cells) == len(columns.names) and all(cells[roles[role]] for role in TRIPLE)
+        if all(roles[role] < len(cells) and cells[roles[role]] for role in TRIPLE)
     ]
-    if len(full) > 1 or (full and "time" in roles and looks_like_time(full[0][1][roles["time"]])):
+    time = roles.get("time")
+    dated = time is not None and any(time < len(cells) and looks_like_time(cells[time]) for _, cells in full)
+    if len(full) > 1 or dated:
         raise source.refusal(
             full[0][0],
             f"This looks like a fact, but the header comes later, on line {header_line}. "

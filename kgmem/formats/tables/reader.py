@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from kgmem.errors import InputError
@@ -17,6 +18,7 @@ from kgmem.formats.tables.numbers import has_decimal_commas
 from kgmem.formats.tables.strict_json import parse_qualifiers
 from kgmem.terms import encode_triple, show
 
+_RULE = re.compile(r"(?::?-{3,}:?)?")  # under a Markdown table's header
 _ABSENT = -1
 """The index of a column that the table lacks: each row gets an empty cell at its end."""
 
@@ -82,7 +84,8 @@ def _has_index(columns: Columns) -> bool:
 def _data_rows(cells: Cells, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """Each row, with one cell more than the table has columns."""
     names = layout.columns.names
-    width = len(names)
+    width, header = len(names), list(map(str.lower, names))
+    probe, words = layout.columns.roles["relation"], set(header)
     # With no header a row may lack its time, but under one a short row has more likely lost something.
     needed = max(layout.columns.roles.values()) + 1 if layout.has_header else 3
     for line, row in cells:
@@ -96,7 +99,13 @@ def _data_rows(cells: Cells, layout: Layout) -> Iterator[tuple[int, list[str]]]:
                     f"has {width} columns. Mend or remove it; a cell that holds the separator needs quotes.",
                 )
             row = row[:width] + [""] * (width - len(row))
-        elif row[1:] == names[1:] and row[0].lstrip("\ufeff") == names[0]:  # files joined end to end
+        elif line == layout.first_line and all(_RULE.fullmatch(cell) for cell in row) and layout.has_header:
+            continue
+        elif row[probe].lower() in words and sorted(folded := list(map(str.lower, row))) == sorted(header):
+            if folded != header:  # files joined end to end
+                raise cells.source.refusal(
+                    line, "The header comes again in another order. Load each file alone."
+                )
             if (note := "Repeats of the header were passed over.") not in cells.source.notes:
                 cells.source.notes.append(note)
             continue

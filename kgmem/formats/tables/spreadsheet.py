@@ -9,9 +9,10 @@ from kgmem.terms import Blank, Literal, Term, show
 
 # What a spreadsheet may take for a formula, a number, a date or a truth value; and the guard itself.
 _NEEDS_GUARD = re.compile(
-    r"""[-+=@'＝＋－＠\s\x00-\x1f]
+    r"""[-+=@\#'＝＋－＠\s\x00-\x1f]
       | (?:true|false|[($€£]?\.?\d[-+\d.,:/e%) ]*)\Z
-      | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ]?\d+\Z
+      | (?=.{0,30}\d)[-\d./ ]{0,6}(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-\d.,:/ ]*\Z
+      | \d[-\d:/ ]{0,20}[ap]m\Z
     """,
     re.VERBOSE | re.IGNORECASE,
 )
