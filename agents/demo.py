@@ -53,8 +53,8 @@ def run_demo(folder: Path) -> Demo:
     _, best, winner = max(results, key=lambda result: result[0])
 
     store, trig, page = (folder / f"room.{extension}" for extension in ("kgmem", "trig", "html"))
+    play_and_keep(winner, None, store, AGENT, overwrite=True)
     with winner.open_memory(store, agent=AGENT) as memory:
-        play_and_keep(winner, None, memory)
         memory.export(trig)
         write_html(memory, page)
         head = str([*memory.semantic, *memory.episodic][-1].head)

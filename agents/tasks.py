@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
 import gymnasium
@@ -71,25 +71,18 @@ def split(capacity: int, kinds: str) -> tuple[int, int]:
 
 
 def open_with_prior(store: Store, prior: Sequence[Triple], **options: Any) -> MemorySystem:
+    """Open a memory and, if it has never been written, give it as much prior knowledge as fits."""
     memory = kgmem.open(store, **options)
     if prior and memory.now is None and not len(memory.semantic):
-        teach(memory, prior)
+        with memory.batch():
+            for triple in prior[: memory.settings.semantic_capacity]:
+                memory.remember(triple, kind="semantic")
     return memory
-
-
-def teach(memory: MemorySystem, prior: Sequence[Triple]) -> None:
-    """Fill semantic memory with as much prior knowledge as fits, in order."""
-    with memory.batch():
-        for triple in prior[: memory.settings.semantic_capacity]:
-            memory.remember(triple, kind="semantic")
 
 
 class Agent(Protocol):
     @property
     def task(self) -> Task: ...
-
-    @property
-    def prior(self) -> Sequence[Triple]: ...
 
     def open_memory(self, store: Store = None, **options: Any) -> MemorySystem: ...
 
@@ -132,10 +125,15 @@ def scoring_worlds(task: Task, world: WorldSource) -> list[WorldSource]:
     return [task.generate(seed, suffix=f"~{seed}") for seed in range(1, 21)]
 
 
-def play_and_keep(agent: Agent, world: WorldSource, memory: MemorySystem) -> int:
-    """Start this memory afresh and play the first test episode in it, all or nothing."""
+def play_and_keep(agent: Agent, world: WorldSource, store: Store, name: str, *, overwrite: bool) -> int:
+    """Play the first test episode in a store, as the agent of that name, and leave its memory there."""
     env = agent.task.make(world)
-    with memory.batch():
-        memory.clear()
-        teach(memory, agent.prior)
+    with agent.open_memory() as model, kgmem.open(store, agent=name) as stored:
+        if not overwrite and (stored.now is not None or len(stored.semantic)):
+            raise InputError(f"The agent {name!r} has memories there. Pass another --agent, or --overwrite.")
+        stored.clear()
+        stored.configure(
+            **{field.name: getattr(model.settings, field.name) for field in fields(model.settings)}
+        )
+    with agent.open_memory(store, agent=name) as memory:
         return play(agent, env, memory, TEST_SEEDS)

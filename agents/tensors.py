@@ -12,7 +12,7 @@ from kgmem.agents.extras import require
 
 if TYPE_CHECKING:
     from torch import Tensor
-    from torch_geometric.data import Data
+    from torch_geometric.data.data import Data
 
 KINDS = ("short_term", "episodic", "semantic")
 
@@ -76,7 +76,7 @@ def to_graph(memory: MemorySystem, vocabulary: Sequence[Any] | None = None) -> D
     import torch
 
     with warnings.catch_warnings(action="ignore"):  # it warns of its own use of TorchScript
-        from torch_geometric.data import Data
+        from torch_geometric.data.data import Data
 
     terms = _Terms(() if vocabulary is None else vocabulary, grows=vocabulary is None)
     nodes = _Terms((), grows=True)

@@ -57,12 +57,13 @@ class MemoryWrapper(gymnasium.Wrapper[dict[str, Array], Any, Observation, Action
 
         box = gymnasium.spaces.Box
         strongest = float(np.log1p(steps))
-        self.observation_space = gymnasium.spaces.Dict(
+        arrays: gymnasium.Space[Any] = gymnasium.spaces.Dict(
             names=box(0, len(COMMON_NAMES) + len(self._numbering.own_names()), (1 + capacity, 4), np.int64),
             fact=box(0, max(2, strongest + 1), (FEATURES,), np.float32),
             memories=box(0, max(2, strongest + 1), (capacity, FEATURES), np.float32),
             gauges=box(-1, 1, (GAUGES + 1,), np.float32),
         )
+        self.observation_space = arrays
         self.action_space = gymnasium.spaces.Discrete(len(MOVES if self._task.moves else ACTIONS))
 
     def reset(

@@ -104,7 +104,7 @@ def generate_room(
     routines: dict[str, list[list[str]]] = {}
     for person in _names(_PEOPLE, whole(people, "people", 1, MAX_NAMES), suffix):
         routine = routines[person] = []
-        for thing in rng.choice(things, min(things, rng.integers(1, 4)), replace=False):
+        for thing in rng.choice(things, min(things, int(rng.integers(1, 4))), replace=False):
             haunts = np.where(rng.random(3) < 0.65, usual[thing], rng.integers(places, size=3))
             routine += [[thing_names[thing], place_names[p]] for p in rng.choice(haunts, rng.integers(1, 9))]
     return {

@@ -125,12 +125,18 @@ def preset(*, effort: float = 1.0, **choices: Any) -> Config:
     """The config for these choices, with its preset's settings. `effort` multiplies its length."""
     config = Config(**choices)
     config = _paper(config) if config.paper else _default(config)
-    phases = [
-        replace(p, rounds=max(1, round(p.rounds * effort)), warm_start=round(p.warm_start * min(effort, 1)))
-        for p in config.phases
-        if p.role in config.roles
-    ]
-    return replace(config, phases=tuple(phases))
+    return replace(config, phases=tuple(_scaled(p, effort) for p in config.phases if p.role in config.roles))
+
+
+def _scaled(phase: Phase, effort: float) -> Phase:
+    """Below one round, it is that round's updates that shrink."""
+    rounds = phase.rounds * effort
+    return replace(
+        phase,
+        rounds=max(1, round(rounds)),
+        updates=max(1, round(phase.updates * min(rounds, 1))),
+        warm_start=round(phase.warm_start * min(effort, 1)),
+    )
 
 
 def _default(config: Config) -> Config:

@@ -110,9 +110,11 @@ class Learner:
         steps = (phase.segment + 1, -1)
         online = self.network(inputs).unflatten(0, steps)
         choices = online.shape[2]
-        actions, rewards, last = (torch.from_numpy(a).to(online.device).unflatten(0, steps) for a in runs[1:])
+        actions, rewards, last = (
+            torch.unflatten(torch.from_numpy(a), 0, steps).to(online.device) for a in runs[1:]
+        )
         actions, rewards = actions[..., :choices].long(), rewards[..., :choices]
-        real = inputs.held[:, :choices].unflatten(0, steps)
+        real = torch.unflatten(inputs.held[:, :choices], 0, steps)
         with torch.no_grad():
             target = self.target(inputs).unflatten(0, steps)
             targets = td_targets(online, target, actions, rewards, real, phase.discount * ~last, phase.trace)

@@ -61,7 +61,7 @@ class MemoryEmbedding(nn.Module):
         embedded: Tensor = self.features(features.flatten(0, -2))
         for field in rows.view(-1, 4).T.contiguous():
             embedded += self.names.index_select(0, field)
-        return embedded.unflatten(0, names.shape[:-1])
+        return torch.unflatten(embedded, 0, names.shape[:-1])
 
 
 class KindAttention(nn.Module):
@@ -93,6 +93,6 @@ class SequenceEncoder(Encoder):
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         embedded = self.embedding(inputs.names, inputs.features)
         outputs = [self.lstm(kind)[0] for kind in embedded.split(inputs.widths, 1)]
-        masks = inputs.held.unsqueeze(1).to(embedded.dtype).split(inputs.widths, 2)
+        masks = torch.split(inputs.held.unsqueeze(1).to(embedded.dtype), [*inputs.widths], 2)
         kinds = torch.cat([mask @ output for mask, output in zip(masks, outputs, strict=True)], 1) / 2
         return outputs[0], kinds + self.attention(kinds)

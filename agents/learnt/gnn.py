@@ -26,7 +26,7 @@ class QualifiedConv(MessagePassing):
     def forward(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> Tensor:
         return self.propagate(edge_index, x=x, edge_attr=edge_attr).relu()
 
-    def message(self, x_j: Tensor, edge_attr: Tensor) -> Tensor:
+    def message(self, x_j: Tensor, edge_attr: Tensor) -> Tensor:  # type: ignore[override]
         return x_j * edge_attr
 
 
@@ -42,7 +42,7 @@ class GraphEncoder(Encoder):
         self.embedding = MemoryEmbedding(vocabulary, width)
         self.nodes = nn.Parameter(1 + torch.randn(vocabulary, width) * 0.2)
         self.directions = nn.Linear(width, 2 * width)
-        self.conv = QualifiedConv()
+        self.conv = QualifiedConv()  # type: ignore[abstract]  # the other hooks are optional
         self.ends = nn.Linear(2 * width, width)
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:

@@ -22,7 +22,7 @@ class RoomNetwork(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         owner, thing, _, place = self.names(known(inputs.names, self.names.num_embeddings)).unbind(2)
-        kinds = torch.cat([owner + thing, place], 2).split(inputs.widths, 1)
+        kinds = torch.split(torch.cat([owner + thing, place], 2), [*inputs.widths], 1)
         read = [
             after(lstm(nn.functional.pad(kind, (0, 0, 0, length - kind.shape[1])))[0][:, -1])
             for kind, length, lstm, after in zip(kinds, self.lengths, self.lstms, self.mlps, strict=True)
@@ -44,7 +44,7 @@ class RoomsEncoder(nn.Module):
 
     def forward(self, inputs: Inputs, kinds: tuple[int, ...]) -> Tensor:
         names, qualifiers, held = (
-            tensor.split(inputs.widths, 1)
+            torch.split(tensor, [*inputs.widths], 1)
             for tensor in (
                 known(inputs.names, self.names.num_embeddings)[..., 1:],
                 inputs.qualifiers,

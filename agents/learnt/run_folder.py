@@ -53,7 +53,7 @@ def write_tensors(path: Path, tensors: Weights, description: dict[str, Any], not
 
 
 def read_tensors(path: Path, description: dict[str, Any]) -> tuple[Weights, Any]:
-    with _reading(path), safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+    with _reading(path), safe_open(path, "pt") as file:
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         entry = (file.metadata() or {})["kgmem"]
         if entry[:64] != _checksum(tensors, description, entry[64:]):

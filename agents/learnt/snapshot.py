@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +97,7 @@ class Snapshot(NamedTuple):
             row([numbering.fact(m.triple) for m in short_term], np.int64),
             row([numbering.fact(m.triple) for m in episodic], np.int64),
             row([numbering.fact(m.triple) for m in semantic], np.int64),
-            row([now - m.timestamp for m in episodic], np.float32),
+            row([now - cast(int, m.timestamp) for m in episodic], np.float32),
             row([m.strength for m in semantic], np.float32),
             np.array([now], np.float32),
         )

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from kgmem.cli.options import Agent, Json
-from kgmem.errors import InputError
 
 
 def command(
@@ -39,12 +38,7 @@ def command(
     worlds = tasks.scoring_worlds(player.task, player.config.world if world is None else parse_world(world))
     scores = []
     if store is not None:
-        with player.open_memory(store, agent=agent) as memory:
-            if (memory.now is not None or len(memory.semantic) > len(player.prior)) and not overwrite:
-                raise InputError(
-                    f"The agent {agent!r} has memories there. Pass another --agent, or --overwrite."
-                )
-            scores.append(tasks.play_and_keep(player, worlds[0], memory))
+        scores.append(tasks.play_and_keep(player, worlds[0], store, agent, overwrite=overwrite))
     with progress_bar("Playing", episodes - len(scores)) as advance:
         for score in player.scores(worlds, range(len(scores), episodes)):
             scores.append(score)
