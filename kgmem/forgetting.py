@@ -9,6 +9,7 @@ from kgmem.session import Session
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, Kind, Pattern, Shelf, Sieve, Store, key_of, shelves
 from kgmem.terms import Blank, Literal, Scalar, decode_term
+from kgmem.timeline import recording
 
 
 def _drop(shelf: Shelf, pattern: Pattern, sieve: Sieve | None = None) -> int:
@@ -46,7 +47,7 @@ def erase(session: Session, code: str) -> int:
         count += _drop(shelf, (code, None, None)) + _drop(shelf, (None, None, code))
         if not isinstance(term, (Blank, Literal)):
             _erase_qualifier_value(shelf, term)
-    store.timeline.erase(code)
+    recording.erase(store, code)
     session.scrub_after_commit = True
     return count
 

@@ -27,6 +27,7 @@ from kgmem.terms import (
 
 CUE_TRIPLES = 10_000
 TIME_LIMIT = 10.0
+DECIMALS = 6
 
 CueTriple: TypeAlias = tuple[Head | Var, str, Term | Var]
 Part: TypeAlias = str | int
@@ -144,10 +145,18 @@ def check_weights(weights: object) -> list[tuple[tuple[Any, str, Any], float]]:
     return checked
 
 
+def are_short_decimals(weights: Sequence[float]) -> bool:
+    """Whether to add weights as they were written, so that 0.1 and 0.4 tie with 0.5."""
+    return all(abs(weight) < 1e6 and round(weight, DECIMALS) == weight for weight in weights)
+
+
 def to_units(weights: Sequence[float]) -> list[int]:
     """Whole numbers in the weights' proportions, whose sums are exact in 64 bits, on any store."""
-    shift = 61 - math.frexp(math.fsum(map(abs, weights)))[1]
-    units = [round(math.ldexp(weight, shift)) for weight in weights]
+    if are_short_decimals(weights):
+        units = [round(weight * 10**DECIMALS) for weight in weights]
+    else:
+        shift = 61 - math.frexp(math.fsum(map(abs, weights)))[1]
+        units = [round(math.ldexp(weight, shift)) for weight in weights]
     divisor = math.gcd(*units) or 1
     return [unit // divisor for unit in units]
 
@@ -155,11 +164,17 @@ def to_units(weights: Sequence[float]) -> list[int]:
 class Deadline:
     """The time that a search may take."""
 
-    __slots__ = ("end", "seconds")
+    __slots__ = ("begun", "end", "seconds")
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.end = monotonic() + seconds
+        self.begun = False
+
+    def begin(self) -> None:
+        """Count from here, so that waiting for the memory is not charged. A read that is retried goes on."""
+        if not self.begun:
+            self.end, self.begun = monotonic() + self.seconds, True
 
     def left(self) -> float:
         return self.end - monotonic()

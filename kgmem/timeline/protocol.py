@@ -2,7 +2,7 @@
 
 A store checks nothing. Triples come in with the labels that users gave their blanks, and the store keeps
 those labels for the last episode only. It files each blank under a node (see `blanks.BlankPool`), whose code
-is what `episode` and bindings give back. An episode's codes never change while it is held.
+is what `episode` and bindings give back. Only `erase` may change an episode's codes.
 """
 
 from __future__ import annotations

@@ -151,6 +151,16 @@ def reconfigure(store: Store, old: StoredSettings) -> None:
             timeline.withhold(list(dict.fromkeys([*timeline.withheld(), *leaving])))
 
 
+def erase(store: Store, code: str) -> None:
+    """Take a name out of every episode. What only it hid goes too, lest it come to light."""
+    timeline = store.timeline
+    timeline.erase(code)
+    if withheld := timeline.withheld():
+        present = timeline.present()
+        hidden = set(_split(dict.fromkeys([*present, *withheld]), _excluded(store.state.settings))[1])
+        timeline.withhold([triple for triple in withheld if triple in hidden or triple in present])
+
+
 def checked_changes(changes: Iterable[Change]) -> Iterator[Change]:
     """The changes as `TimelineStore.write` takes them, if each follows from the episode before it."""
     present: set[CodedTriple] = set()

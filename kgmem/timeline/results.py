@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 from kgmem.clock import Time
-from kgmem.terms import Term, Triple, decode_term
-from kgmem.timeline.cue import CueTriple, Query
+from kgmem.errors import InputError
+from kgmem.terms import Term, Triple, decode_term, decode_triple
+from kgmem.timeline.cue import DECIMALS, CueTriple, Query, are_short_decimals
 from kgmem.timeline.protocol import Found
 
 
@@ -51,7 +53,7 @@ class Match:
         found: Found,
         query: Query,
         weights: Sequence[float],
-        rebuild: Callable[[Time], Episode],
+        rebuild: Callable[[Time], Episode | None],
     ) -> None:
         self._time = time
         self._found = found
@@ -83,12 +85,12 @@ class Match:
     @property
     def score(self) -> float:
         """The cardinality, with each leaf counted at its weight."""
-        return math.fsum(weight for weight, held in zip(self._weights, self._held(), strict=True) if held)
+        return self._total(compress(self._weights, self._held()))
 
     @property
     def normalized_score(self) -> float:
         """The score over the most that it could be. If that is 0, then 1 for a graph match and else 0."""
-        most = math.fsum(self._weights[: len(self._query.cue.leaves)])
+        most = self._total(self._weights[: len(self._query.cue.leaves)])
         return self.score / most if most else float(self.graph_match)
 
     @property
@@ -111,8 +113,28 @@ class Match:
     def episode(self) -> Episode:
         """The whole episode. It is rebuilt when first read, so read it before it is trimmed away."""
         if self._episode is None:
-            self._episode = self._rebuild(self._time)
+            episode = self._rebuild(self._time)
+            if episode is None or not self._is_bound_in(episode):
+                raise InputError(f"The episode at {self._time} was dropped or changed since. Match again.")
+            self._episode = episode
         return self._episode
+
+    def _is_bound_in(self, episode: Episode) -> bool:
+        if self._found.binding is None:
+            return True
+        codes: dict[Any, str] = dict(enumerate(self._found.binding))
+        bound = ((codes.get(h, h), r, codes.get(t, t)) for h, r, t in self._query.cue.clauses)
+        triples = set(episode.triples)
+        return all(decode_triple(triple) in triples for triple in bound)  # type: ignore[arg-type]
+
+    def _total(self, weights: Iterable[float]) -> float:
+        total = math.fsum(weights)
+        return round(total, DECIMALS) if are_short_decimals(self._weights) else total
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """A copy takes its episode along, in place of the memory."""
+        state = {name: getattr(self, name) for name in self.__slots__}
+        return None, state | {"_episode": self.episode, "_rebuild": None}
 
     def _held(self) -> Sequence[bool]:
         if self._found.binding is None:

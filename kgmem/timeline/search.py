@@ -16,6 +16,8 @@ from kgmem.timeline.view import UNLIMITED, View
 LARGE = 8
 """From this many variables, a join that takes over `TRIALS_A_VARIABLE` gets the help of a sieve."""
 TRIALS_A_VARIABLE = 4
+SMALL_TRIALS = 2000
+"""A smaller one gets it after this many, or it would retry a part that fails under every other binding."""
 
 _EDGES_A_TRIAL = 4
 _RUNS_A_TRIAL = 8  # reading this many runs from a block costs about as much as trying one candidate
@@ -48,8 +50,8 @@ def _solve(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
     episodes = join.grounded(view, episodes)
     if not episodes:
         return
-    large = len(join.links) >= LARGE
-    outcome = join.run(view, episodes, TRIALS_A_VARIABLE * len(join.links) if large else UNLIMITED, WIDE)
+    count = len(join.links)
+    outcome = join.run(view, episodes, TRIALS_A_VARIABLE * count if count >= LARGE else SMALL_TRIALS, WIDE)
     if outcome == "long":
         outcome, episodes = _solve_long(join, view, episodes)
     if outcome == "wide":

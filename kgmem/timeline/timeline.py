@@ -86,12 +86,6 @@ class Timeline:
         found = store.timeline.episode(to_tick(time, clock), side)
         return found and Episode(from_tick(found[0], clock), tuple(map(decode_triple, found[1])))
 
-    def _matched_episode(self, time: Time) -> Episode:
-        episode = self.episode(time)
-        if episode is None:
-            raise InputError(f"The episode at {time} was dropped after it matched. Match again.")
-        return episode
-
     def match(
         self,
         cue: Iterable[CueTriple],
@@ -149,8 +143,9 @@ class Timeline:
                 )
             ticks = sorted({to_tick(time, clock, "a time in prohibit") for time in prohibit})
             query = query._replace(before=high, after=low, prohibit=ticks)
+        query.deadline.begin()
         found = store.timeline.match(query)
-        return found and Match(from_tick(found.tick, clock), found, query, weights, self._matched_episode)
+        return found and Match(from_tick(found.tick, clock), found, query, weights, self.episode)
 
     def intervals(
         self, cue: Iterable[CueTriple], *, time_limit: float = TIME_LIMIT
@@ -161,6 +156,7 @@ class Timeline:
     def _intervals(self, cue: Cue, deadline: Deadline) -> list[tuple[Time, Time]]:
         store = self._session.store
         clock = store.state.settings.clock
+        deadline.begin()
         runs = store.timeline.intervals(cue, deadline)
         return [(from_tick(first, clock), from_tick(last, clock)) for first, last in runs]
 

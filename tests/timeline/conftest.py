@@ -20,6 +20,7 @@ def tiny(monkeypatch):
     monkeypatch.setattr(search, "LARGE", 3)
     monkeypatch.setattr(search, "TRIALS_A_VARIABLE", 1)
     monkeypatch.setattr(scoring, "FEW", 2)
+    monkeypatch.setattr(search, "SMALL_TRIALS", 6)
     for module in (index, view):
         monkeypatch.setattr(module, "NARROW", 2)
     for module in (join, search, surface):

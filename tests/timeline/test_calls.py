@@ -1,6 +1,7 @@
 """The timeline's calls, one rule at a time, on every store."""
 
 import math
+import pickle
 from datetime import UTC, date, datetime
 
 import pytest
@@ -172,3 +173,38 @@ def test_a_cue_may_be_a_chain_of_thousands(open_memory, store_kind):
     timeline.record(chain[::-1])
     assert timeline.match(chain).graph_match
     assert timeline.match([*chain, (nodes[-1], "is", "last"), (nodes[-2], "next", x)]).cardinality == 1
+
+
+def test_a_part_that_fails_is_not_retried_for_each_binding_of_the_rest(open_memory):
+    timeline, kinds = open_memory().timeline, ("person", "cup", "room", "door", "robot", "box")
+    things = [(f"{kind} {n}", "is", kind) for kind in kinds for n in range(20 + 10 * (kind in kinds[4:]))]
+    timeline.record(things + [(name, "at", f"by {name}") for name, _, kind in things if kind in kinds[4:]])
+    cue = [(Var(kind), "is", kind) for kind in kinds] + [(Var(kind), "at", x) for kind in kinds[4:]]
+    found = timeline.match(cue)
+    assert (found.score, found.graph_match) == (8, False)
+
+
+def test_erase_does_not_reveal_what_exclude_hid(open_memory):
+    memory = open_memory(exclude=["secret"])
+    memory.timeline.record([MUG, ("Ann", "secret", Blank("x")), (Blank("x"), "pin", 1234)])
+    memory.erase("Ann")
+    assert memory.timeline.episode(memory.timeline.update()).triples == (MUG,)
+
+
+def test_decimal_weights_tie_as_written(open_memory):
+    timeline, (a, b, c) = open_memory().timeline, (("s", "p", tail) for tail in "abc")
+    timeline.record([a, b])
+    timeline.record([c])
+    assert timeline.match([a, b, c], weights={a: 0.1, b: 0.4, c: 0.5}).time == 2
+    assert timeline.match([a, b, c], weights={a: 0.1, b: 0.2, c: 0.25}).score == 0.3
+
+
+def test_a_match_keeps_or_refuses_its_episode_and_never_gives_another(open_memory):
+    memory = open_memory()
+    memory.timeline.record([MUG])
+    copied, stale = pickle.loads(pickle.dumps(memory.timeline.match([MUG]))), memory.timeline.match([MUG])
+    memory.clear()
+    memory.timeline.record([("mug", "at", "desk")])
+    assert (copied, copied.episode.triples) == (stale, (MUG,))
+    with pytest.raises(InputError, match="Match again"):
+        _ = stale.episode
