@@ -11,7 +11,7 @@ from kgmem.qualifiers import decode_qualifiers
 from kgmem.state import AgentState
 from kgmem.stores.protocol import Kind, Record
 from kgmem.strength import strength_now
-from kgmem.terms import Head, Scalar, Term, Triple, decode_head, decode_name, decode_term
+from kgmem.terms import MARK, Head, Scalar, Term, Triple, decode_head, decode_name, decode_term
 
 OWN_QUALIFIER: dict[Kind, str] = {
     "short_term": "current_time",
@@ -45,7 +45,8 @@ class Memory:
 
     @property
     def tail(self) -> Term:
-        return decode_term(self._record.tail)
+        code = self._record.tail
+        return decode_term(code) if code[0] == MARK else code
 
     @property
     def triple(self) -> Triple:
@@ -97,6 +98,7 @@ class Memory:
 
 
 def to_memory(kind: Kind, record: Record, state: AgentState) -> Memory:
-    if record.strength is not None:
-        return Memory(kind, record, strength_now(state, record.strength, record.since))
-    return Memory(kind, record, from_tick(record.position, state.settings.clock))
+    if kind == "semantic":
+        return Memory(kind, record, strength_now(state, record.strength or 0.0, record.since))
+    clock = state.settings.clock
+    return Memory(kind, record, record.position if clock == "steps" else from_tick(record.position, clock))

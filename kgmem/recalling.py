@@ -11,13 +11,16 @@ from kgmem.memory import Memory, to_memory
 from kgmem.qualifiers import check_mapping, pair_needle
 from kgmem.settings import Generalize, check_choice, check_real
 from kgmem.stores.protocol import Pattern, Sieve, Store
-from kgmem.terms import decode_name, encode_head, encode_relation, encode_term, is_name
+from kgmem.terms import decode_name, encode_head, encode_relation, encode_term, is_name, known_names
 
 
 def encode_pattern(head: object, relation: object, tail: object) -> Pattern:
+    known = known_names.get
     return (
-        None if head is None else encode_head(head),
-        None if relation is None else encode_relation(relation),
+        None if head is None else (type(head) is str and known(head)) or encode_head(head),
+        None
+        if relation is None
+        else (type(relation) is str and known(relation)) or encode_relation(relation),
         None if tail is None else encode_term(tail),
     )
 

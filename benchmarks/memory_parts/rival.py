@@ -71,6 +71,6 @@ def run(options: Namespace) -> None:
             ("episodic", "Episodic write", 200),
             ("semantic", "Semantic write", 200),
         ):
-            ours, theirs = in_turns(partial(_ours, work), partial(_theirs, worker, work))
+            ours, theirs = in_turns(partial(_ours, work), partial(_theirs, worker, work), rounds=25)
             figures = f"{duration(ours)}, LongMemory {duration(theirs)}, {theirs / ours:.0f} times its rate"
             verdict(f"{name}, in process", figures, f"{target} times", theirs / ours >= target)

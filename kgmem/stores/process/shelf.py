@@ -152,11 +152,9 @@ class ProcessShelf:
             group = index.groups.get(index.pattern_key(pattern))
             if group is None:
                 return []
-            if type(group) is Record:
-                group = [group]
             if sieve is None and limit == 1:
-                return [group[-1]]
-            found = _descending(group, sieve)
+                return [group if type(group) is Record else group[-1]]
+            found = _descending([group] if type(group) is Record else group, sieve)
         if sieve is not None and (needles := sieve.needles):
             found = (record for record in found if all(needle in record.qualifiers for needle in needles))
         return list(islice(found, limit))
