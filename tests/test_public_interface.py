@@ -1,0 +1,96 @@
+"""A program written against a release keeps working: every line of the snapshot must stay true.
+
+After adding to the interface, run `python -m tests.test_public_interface`, which only ever adds lines.
+"""
+
+import dataclasses
+import inspect
+from pathlib import Path
+
+import gymnasium
+import typer.main
+
+import kgmem
+import kgmem.agents
+import kgmem.environments
+from kgmem.cli import build_app
+from kgmem.rows import LoadReport
+
+SNAPSHOT = Path(__file__).parent / "golden" / "interface.txt"
+PROTOCOLS = {"__len__", "__iter__", "__contains__", "__enter__", "__call__"}
+
+
+def function_lines(name, function):
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    required = [p.name for p in parameters if p.default is p.empty and "VAR" not in p.kind.name]
+    yield f"{name}({', '.join(required)})"
+    for place, parameter in enumerate(parameters):
+        if parameter.name not in required:
+            plain = type(parameter.default).__module__ == "builtins" and not callable(parameter.default)
+            shown = parameter.replace(
+                annotation=parameter.empty,
+                default=parameter.default if plain or parameter.default is parameter.empty else ...,
+            )
+            by_place = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+            yield f"{name} takes {shown}" + f" in place {place}" * by_place
+
+
+def class_lines(name, cls, *, built_by_users):
+    yield f"{name} is a class"
+    yield from (f"{name} is a {base.__name__}" for base in cls.__mro__[1:] if issubclass(base, Exception))
+    if built_by_users:
+        yield from function_lines(name, cls)
+    fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    own = [member for base in cls.__mro__ if base.__module__.startswith("kgmem") for member in vars(base)]
+    for member in {*fields, *own}:
+        if member in PROTOCOLS or not member.startswith("_"):
+            value = getattr(cls, member, None)
+            is_method = inspect.isfunction(value)
+            yield from function_lines(f"{name}.{member}", value) if is_method else [f"{name}.{member}"]
+
+
+def command_lines(name, command):
+    yield name
+    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    yield from (f"{name} takes an argument in place {place}" for place in range(len(arguments)))
+    yield from (f"{name} {flag}" for each in command.params if each not in arguments for flag in each.opts)
+    yield f"{name} needs {[each.opts[0] for each in command.params if each.required]}"
+    for child_name, child in getattr(command, "commands", {}).items():
+        yield from command_lines(f"{name} {child_name}", child)
+
+
+def interface():
+    returned = {"MemorySystem", "Memory", "Match", "Episode"}
+    for module in (kgmem, kgmem.agents):
+        for name in module.__all__:
+            value, full = getattr(module, name), f"{module.__name__}.{name}"
+            if inspect.isclass(value):
+                built = name not in returned and not issubclass(value, (Exception, tuple))
+                yield from class_lines(full, value, built_by_users=built)
+            else:
+                yield from function_lines(full, value)
+    memory = kgmem.open()
+    for name in ("timeline", "episodic", "settings"):
+        yield from class_lines(f"memory.{name}", type(getattr(memory, name)), built_by_users=False)
+    yield from class_lines("memory.load()", LoadReport, built_by_users=False)
+    for name, spec in gymnasium.registry.items():
+        if spec.namespace == "kgmem":
+            yield from function_lines(name, gymnasium.envs.registration.load_env_creator(spec.entry_point))
+    yield from command_lines("$ kgmem", typer.main.get_command(build_app()))
+
+
+def recorded():
+    return set(SNAPSHOT.read_text().splitlines())
+
+
+def test_nothing_released_is_broken():
+    assert sorted(recorded() - set(interface())) == []
+
+
+def test_everything_public_is_recorded():
+    assert sorted(set(interface()) - recorded()) == []
+
+
+if __name__ == "__main__":
+    SNAPSHOT.touch()
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(recorded() | set(interface()))))
