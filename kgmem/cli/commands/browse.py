@@ -38,5 +38,8 @@ def command(
     if visit.is_set_up:
         print("Then run the query in the editor. More are under the star, in the folder kgmem.", flush=True)
     else:
-        print(f"For colours and saved queries, drop the .grass and .cypher files in {FOLDER} onto Browser.", flush=True)
+        print(
+            f"For colours and saved queries, drop the .grass and .cypher files in {FOLDER} onto Browser.",
+            flush=True,
+        )
     webbrowser.open(visit.url)
