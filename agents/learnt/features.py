@@ -87,4 +87,5 @@ def describe(snapshot: Snapshot, scale: Scale) -> Description:
 
 def _places(facts: Array) -> Array:
     """Where each fact was seen: a location's tail, or a door's head."""
-    return np.where(facts >> BITS & FIELD == AT_ID, facts & FIELD, facts >> 2 * BITS & FIELD)
+    places: Array = np.where(facts >> BITS & FIELD == AT_ID, facts & FIELD, facts >> 2 * BITS & FIELD)
+    return places
