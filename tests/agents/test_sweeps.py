@@ -9,9 +9,17 @@ from kgmem.agents.experiments._learning import Rule, score_rule
 JOBS = [(Rule("room", "episodic", capacity, 0), 2) for capacity in (64, 2, 16)]
 
 
-@pytest.mark.parametrize("where", [{}, {"jobs": 2}, {"ray": "local"}], ids=["here", "processes", "ray"])
-def test_results_are_the_same_wherever_they_are_computed(where, tmp_path, monkeypatch):
+@pytest.fixture
+def ray_stays_here(tmp_path, monkeypatch):
+    """With no cluster config at home, Ray asks cloud metadata services, even with its reports off."""
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, this keeps it to loopback
+
+
+@pytest.mark.parametrize("where", [{}, {"jobs": 2}, {"ray": "local"}], ids=["here", "processes", "ray"])
+def test_results_are_the_same_wherever_they_are_computed(where, tmp_path, ray_stays_here):
     results = sweep(score_rule, JOBS, Options(out=tmp_path, **where))
     assert results == [score_rule(*job) for job in JOBS]
     assert results[0] == 128
