@@ -69,7 +69,8 @@ def _remove_sorted(records: SortedList[Record], record: Record) -> None:
 
 def _descending(group: list[Record] | SortedList[Record], sieve: Sieve | None) -> Iterator[Record]:
     if sieve is None or (sieve.low is None and sieve.high is None):
-        return iter(reversed(group))
+        everything: Iterator[Record] = reversed(group)
+        return everything
     low: Any = (-inf if sieve.low is None else sieve.low,)
     high: Any = (inf if sieve.high is None else sieve.high, inf)
     if isinstance(group, list):
