@@ -69,8 +69,8 @@ def _on_ray(
     import ray
 
     try:
-        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+        ray.init(address=address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # Ray raises the base class when a node is too slow to start
         raise KgmemError(
             f"Cannot join a Ray cluster at {address!r}: {error} Start one with `ray start --head`, "
             "or pass `--ray local` for one that lasts this run."
