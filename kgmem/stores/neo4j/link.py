@@ -46,6 +46,10 @@ class Link:
         self._generation = 0
         self._transaction: neo4j.Transaction | None = None
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._transaction is not None
+
     def hide_records(self, hidden: bool) -> None:
         """While hidden, statements about records are run for an agent that cannot exist, and find none."""
         self._owner = "" if hidden else self.agent

@@ -55,7 +55,7 @@ class Probe:
 
     def _read(self, name: str, **parameters: Any) -> list[neo4j.Record]:
         self._deadline.check()
-        plan = name, self._link._transaction is not None  # Neo4j keeps a second plan for use after a change
+        plan = name, self._link.in_transaction  # Neo4j keeps a second plan for use after a change
         if plan not in self._planned:
             # A server just started takes seconds to plan a statement, which is no fault of the cue's.
             start = monotonic()
