@@ -198,9 +198,7 @@ def test_an_interrupted_run_goes_on_where_it_was(world, tmp_path):
 
 def test_the_golden_run_folder_opens_and_plays_as_it_did():
     agent, scored = load(GOLDEN), json.loads((GOLDEN / "scores.json").read_text())
-    assert list(agent.scores([0], range(3))) == pytest.approx(
-        scored, abs=2
-    )  # near ties vary by processor
+    assert list(agent.scores([0], range(3))) == pytest.approx(scored, abs=2)  # near ties vary by processor
 
 
 @pytest.mark.parametrize(
