@@ -6,8 +6,12 @@ import hashlib
 import json
 import logging
 import multiprocessing
+import os
+import site
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +66,34 @@ def _on_processes(
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _private_head() -> Iterator[None]:
+    """Keeps a Ray head that starts meanwhile to this machine.
+
+    Unless it finds a cluster config in the home folder, it asks the cloud providers' metadata services
+    where it runs, even with its usage reports off.
+    """
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+        changes = {"HOME": home, "PYTHONUSERBASE": site.getuserbase(), "RAY_USAGE_STATS_ENABLED": "0"}
+        before = {name: os.environ[name] for name in changes if name in os.environ}
+        os.environ.update(changes)
+        try:
+            yield
+        finally:
+            for name in changes:
+                del os.environ[name]
+            os.environ.update(before)
+
+
 def _on_ray(
+    function: Callable[..., Any], waiting: dict[Path, Job], address: str
+) -> Iterator[tuple[Path, Any]]:
+    with _private_head() if address == "local" else nullcontext():
+        yield from _on_cluster(function, waiting, address)
+
+
+def _on_cluster(
     function: Callable[..., Any], waiting: dict[Path, Job], address: str
 ) -> Iterator[tuple[Path, Any]]:
     require("ray")
