@@ -37,7 +37,7 @@ def _live(memory: kgmem.MemorySystem, rng: random.Random, steps: range) -> None:
 
 def run(options: Namespace) -> None:
     for kind in options.stores.split(","):
-        steps, rng = options.large // 200 if kind == "neo4j" else options.large, random.Random(0)
+        steps, rng = 5_000 if kind == "neo4j" else options.large, random.Random(0)
         with scratch_memory(kind, options.folder, decay=0.99, strength_floor=0.1, **CAPACITIES) as memory:
             _live(memory, rng, range(steps // 4))
             early = _measure(kind, memory, options)

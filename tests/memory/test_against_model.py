@@ -113,9 +113,20 @@ class Machine(RuleBasedStateMachine):
             return [], []
         return getattr(self.memory, name)(*args, **(ours or kwargs)), wanted
 
-    @initialize(changes=stored)
-    def start(self, changes):
-        self.configure(changes)
+    @initialize(
+        floor=st.sampled_from([1.0, 0.25, 0.0]),
+        capacity=capacities,
+        steps=st.lists(remembers, min_size=4, max_size=8),
+    )
+    def start(self, floor, capacity, steps):
+        """With decay on and something held, which chance alone would seldom reach."""
+        self.configure({"decay": 0.5, "strength_floor": floor, "semantic_capacity": capacity})
+        self.write(steps)
+
+    @rule(triple=triples)
+    def let_time_pass(self, triple):
+        if (self.model.now or 0) < 20:
+            self.write([("observe", ([triple],), {"time": (self.model.now or 0) + 2})])
 
     @rule(changes=stored)
     def configure(self, changes):
