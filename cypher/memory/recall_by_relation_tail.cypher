@@ -1,13 +1,13 @@
 // The most recent episodic memories with this relation and tail, then the strongest semantic ones.
 // The revision comes last, so that the reader can tell whether a commit came in between.
-MATCH (h)-[m:EPISODIC]->(t) USING INDEX m:EPISODIC(relation_key, tail_key, position, serial)
+MATCH (h)-[m:EPISODIC]->(t) USING INDEX SEEK m:EPISODIC(relation_key, tail_key, position, serial)
 WHERE m.relation_key = $relation AND m.tail_key = $tail
   AND $low <= m.position <= $high AND m.serial IS NOT NULL
   AND all(needle IN $needles WHERE m.qualifiers CONTAINS needle)
 WITH h, m, t ORDER BY m.relation_key DESC, m.tail_key DESC, m.position DESC, m.serial DESC LIMIT $episodic_limit
 RETURN [m.position, m.serial, coalesce(h.term, h.name), m.relation, coalesce(t.term, t.name), m.qualifiers, m.pinned] AS record
 UNION ALL
-MATCH (h)-[m:SEMANTIC]->(t) USING INDEX m:SEMANTIC(relation_key, tail_key, position, serial)
+MATCH (h)-[m:SEMANTIC]->(t) USING INDEX SEEK m:SEMANTIC(relation_key, tail_key, position, serial)
 WHERE m.relation_key = $relation AND m.tail_key = $tail
   AND $low <= m.position <= $high AND m.serial IS NOT NULL
   AND all(needle IN $needles WHERE m.qualifiers CONTAINS needle)

@@ -1,5 +1,5 @@
 // Short-term memories that fit a pattern, newest first.
-MATCH (h)-[m:SHORT_TERM]->(t) USING INDEX m:SHORT_TERM(agent, pinned, position, serial)
+MATCH (h)-[m:SHORT_TERM]->(t) USING INDEX SEEK m:SHORT_TERM(agent, pinned, position, serial)
 WHERE m.agent = $agent AND m.pinned = $pinned AND $low <= m.position <= $high AND m.serial IS NOT NULL
   AND ($head IS NULL OR m.head_key = $head) AND ($relation IS NULL OR m.relation_key = $relation)
   AND ($tail IS NULL OR m.tail_key = $tail)

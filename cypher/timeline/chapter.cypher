@@ -1,7 +1,7 @@
 // Every edge of a chapter with its bounds, for copying and checking. Searches never use it.
 CYPHER replan=skip
 MATCH (head)-[edge:HELD]->(tail)
-USING INDEX edge:HELD(shelf, tail, until)
+USING INDEX SEEK edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL
 WITH head, edge, tail, [coalesce(head.term, head.name), edge.relation, coalesce(tail.term, tail.name)] AS triple
 RETURN collect(triple + [edge.bounds] + CASE

@@ -2,7 +2,7 @@
 // Unions that counted those edges no longer have their number of edges, which puts them out of use.
 CYPHER replan=skip
 MATCH (erased:KgmemTerm {agent: $agent, key: $key})
-USING INDEX erased:KgmemTerm(agent, key)
+USING INDEX SEEK erased:KgmemTerm(agent, key)
 WITH erased,
   COLLECT { MATCH (erased)-[:HELD]-(term) WHERE term <> erased RETURN DISTINCT term } AS loosened
 DETACH DELETE erased

@@ -4,12 +4,12 @@ RETURN
   COLLECT {
     UNWIND $job.keys AS key
     MATCH (term:KgmemTerm {agent: $agent, key: key})
-    USING INDEX term:KgmemTerm(agent, key)
+    USING INDEX SEEK term:KgmemTerm(agent, key)
     RETURN [key, term.id]
   } AS ids,
   COLLECT {
     UNWIND $job.ticks AS tick
     MATCH (episode:KgmemEpisode {agent: $agent, tick: tick})
-    USING INDEX episode:KgmemEpisode(agent, tick)
+    USING INDEX SEEK episode:KgmemEpisode(agent, tick)
     RETURN episode.ordinal
   } AS ordinals

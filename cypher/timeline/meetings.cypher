@@ -7,13 +7,13 @@ WITH piece.prefix + $job.relation AS shelf, piece.prefix + $job.other_relation A
   piece.low AS low, piece.high AS high, seek[0] AS head, seek[1] AS least, seek[2] AS greatest
 CALL (shelf, head, least, greatest, low) {
   MATCH ()-[edge:HELD]->()
-  USING INDEX edge:HELD(shelf, head, tail)
+  USING INDEX SEEK edge:HELD(shelf, head, tail)
   WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END
     AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
   RETURN edge
   UNION ALL
   MATCH ()-[edge:HELD]->()
-  USING INDEX edge:HELD(shelf, tail, until)
+  USING INDEX SEEK edge:HELD(shelf, tail, until)
   WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END
     AND least <= edge.tail <= greatest AND edge.until > low
   RETURN edge
@@ -21,13 +21,13 @@ CALL (shelf, head, least, greatest, low) {
 WITH other_shelf, low, high, edge, CASE WHEN $job.at_head THEN edge.head ELSE edge.tail END AS term
 CALL (other_shelf, term, low) {
   MATCH ()-[other:HELD]->()
-  USING INDEX other:HELD(shelf, head, tail)
+  USING INDEX SEEK other:HELD(shelf, head, tail)
   WHERE other.shelf = CASE WHEN $job.other_at_head THEN other_shelf END
     AND other.head = term AND other.tail IS NOT NULL
   RETURN other
   UNION ALL
   MATCH ()-[other:HELD]->()
-  USING INDEX other:HELD(shelf, tail, until)
+  USING INDEX SEEK other:HELD(shelf, tail, until)
   WHERE other.shelf = CASE WHEN NOT $job.other_at_head THEN other_shelf END
     AND other.tail = term AND other.until > low
   RETURN other

@@ -2,7 +2,7 @@
 // A seek is [relation, head or 0, least tail, greatest tail].
 CYPHER replan=skip
 MATCH (episode:KgmemEpisode {agent: $agent, ordinal: $job.ordinal})
-USING INDEX episode:KgmemEpisode(agent, ordinal)
+USING INDEX SEEK episode:KgmemEpisode(agent, ordinal)
 RETURN episode.tick AS tick, COLLECT {
   UNWIND $job.seeks AS seek
   WITH $job.prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest,
@@ -10,13 +10,13 @@ RETURN episode.tick AS tick, COLLECT {
   CALL (shelf, head, least, greatest, ordinal) {
     CALL (shelf, head, least, greatest, ordinal) {
       MATCH (h)-[edge:HELD]->(t)
-      USING INDEX edge:HELD(shelf, head, tail)
+      USING INDEX SEEK edge:HELD(shelf, head, tail)
       WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END
         AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t
       UNION ALL
       MATCH (h)-[edge:HELD]->(t)
-      USING INDEX edge:HELD(shelf, tail, until)
+      USING INDEX SEEK edge:HELD(shelf, tail, until)
       WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END
         AND least <= edge.tail <= greatest AND edge.until > ordinal
       RETURN h, edge, t

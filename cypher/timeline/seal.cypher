@@ -2,7 +2,7 @@
 // out.
 CYPHER replan=skip
 MATCH ()-[edge:HELD]->()
-USING INDEX edge:HELD(shelf, tail, until)
+USING INDEX SEEK edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL
 WITH edge, edge.bounds AS bounds
 WHERE size(bounds) >= $busy

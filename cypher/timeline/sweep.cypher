@@ -18,13 +18,13 @@ CALL (prefix, chapter, low, high, first, last, ones, digits) {
     WITH prefix + seek[0] AS shelf, seek[1] AS head, seek[2] AS least, seek[3] AS greatest
     CALL (shelf, head, least, greatest, low) {
       MATCH ()-[edge:HELD]->()
-      USING INDEX edge:HELD(shelf, head, tail)
+      USING INDEX SEEK edge:HELD(shelf, head, tail)
       WHERE edge.shelf = CASE WHEN head <> 0 THEN shelf END
         AND edge.head = head AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge
       UNION ALL
       MATCH ()-[edge:HELD]->()
-      USING INDEX edge:HELD(shelf, tail, until)
+      USING INDEX SEEK edge:HELD(shelf, tail, until)
       WHERE edge.shelf = CASE WHEN head = 0 THEN shelf END
         AND least <= edge.tail <= greatest AND edge.until > low
       RETURN edge

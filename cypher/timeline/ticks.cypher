@@ -2,5 +2,5 @@
 CYPHER replan=skip
 UNWIND $job.ordinals AS ordinal
 MATCH (episode:KgmemEpisode {agent: $agent, ordinal: ordinal})
-USING INDEX episode:KgmemEpisode(agent, ordinal)
+USING INDEX SEEK episode:KgmemEpisode(agent, ordinal)
 RETURN collect([ordinal, episode.tick]) AS ticks

@@ -3,14 +3,14 @@
 CYPHER replan=skip
 CALL () {
   MATCH (episode:KgmemEpisode {agent: $agent})
-  USING INDEX episode:KgmemEpisode(agent, ordinal)
+  USING INDEX SEEK episode:KgmemEpisode(agent, ordinal)
   WHERE episode.ordinal < $job.first
   DETACH DELETE episode
 }
 UNWIND $job.chapters AS chapter
 WITH chapter[0] AS prefix, chapter[1] AS until
 MATCH (head)-[edge:HELD]->(tail)
-USING INDEX edge:HELD(shelf, tail, until)
+USING INDEX SEEK edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH prefix AND edge.tail IS NOT NULL AND edge.until <= until
 DELETE edge
 WITH collect(head) + collect(tail) AS loosened

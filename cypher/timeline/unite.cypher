@@ -2,7 +2,7 @@
 // number, followed by the bounds of the episodes in which any of them holds.
 CYPHER replan=skip
 MATCH ()-[edge:HELD]->()
-USING INDEX edge:HELD(shelf, tail, until)
+USING INDEX SEEK edge:HELD(shelf, tail, until)
 WHERE edge.shelf STARTS WITH $prefix AND edge.tail IS NOT NULL AND edge.until IS NOT NULL
 UNWIND [true, false] AS by_head
 WITH edge.shelf AS shelf, by_head, CASE WHEN by_head THEN edge.head ELSE edge.tail END AS shared,

@@ -11,19 +11,19 @@ CALL () {
 CALL () {
   UNWIND $job.terms AS row
   OPTIONAL MATCH (term:KgmemTerm {agent: $agent, key: row[0]})
-  USING INDEX term:KgmemTerm(agent, key)
+  USING INDEX SEEK term:KgmemTerm(agent, key)
   WITH row WHERE term IS NULL
   CREATE (:KgmemTerm {agent: $agent, key: row[0], id: row[1], name: row[2], term: row[3]})
 }
 CALL () {
   UNWIND $job.edges AS row
   MATCH (head:KgmemTerm {agent: $agent, key: row[1]})
-  USING INDEX head:KgmemTerm(agent, key)
+  USING INDEX SEEK head:KgmemTerm(agent, key)
   MATCH (tail:KgmemTerm {agent: $agent, key: row[2]})
-  USING INDEX tail:KgmemTerm(agent, key)
+  USING INDEX SEEK tail:KgmemTerm(agent, key)
   WITH head, tail, head.id AS head_id, tail.id AS tail_id, $job.shelves[row[0]] AS shelf, row[3] AS more
   OPTIONAL MATCH ()-[edge:HELD {shelf: shelf.stored_key, head: head_id, tail: tail_id}]->()
-  USING INDEX edge:HELD(shelf, head, tail)
+  USING INDEX SEEK edge:HELD(shelf, head, tail)
   // A bound that repeats the last one takes it back.
   WITH head, tail, head_id, tail_id, shelf, edge, CASE
     WHEN edge.bounds[-1] = more[0] THEN edge.bounds[..-1] + more[1..]
