@@ -19,9 +19,7 @@ from kgmem.errors import InputError
 
 WORLD_FILES = {"room": "des-config-l-v1.json", "rooms": "room-config-xl-different-prob-v2.json"}
 SEEDS = 3
-METHOD = (
-    "Mean and deviation over training seeds, each on {episodes} test episodes (untrained: a fifth of them)."
-)
+METHOD = "Mean and deviation over training seeds, each on {episodes} test episodes."
 
 
 @dataclass(frozen=True)
@@ -107,8 +105,7 @@ def train_and_test(config: Config, folder: str, count: int) -> dict[str, Any]:
     worlds = scoring_worlds(brain.task, config.world)
     return {
         "score": statistics.fmean(LearntAgent(brain).scores(worlds, range(count))),
-        # An untrained network is only a floor, so a fifth of the episodes places it well enough.
-        "untrained": statistics.fmean(LearntAgent(untrained).scores(worlds, range(max(1, count // 5)))),
+        "untrained": statistics.fmean(LearntAgent(untrained).scores(worlds, range(count))),
         "cpu_seconds": sum(record["cpu_seconds"] for record in metrics),
         "curve": [(n, record["validation"]) for n, record in enumerate(metrics, 1) if "validation" in record],
         "episode": inspect(LearntAgent(brain)),

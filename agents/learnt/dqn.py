@@ -11,7 +11,11 @@ from torch import Tensor
 
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import Phase
+from kgmem.agents.learnt.encoders import Inputs
 from kgmem.agents.learnt.snapshot import Array, Snapshot
+
+_RUNS_A_PASS = 128
+"""A larger batch adds up its gradients in parts, which stay in the CPU's cache."""
 
 
 class Transitions(NamedTuple):
@@ -65,17 +69,18 @@ def td_targets(
 ) -> Tensor:
     """Double Q(λ) targets for all steps but the last, which only lends its values.
 
-    `online` and `target` are [steps, runs, choices, actions]; `actions`, `rewards` and `real`, which is
-    False for padding, are [steps, runs, choices]; `discounts` is [steps, runs], and 0 at an episode's end.
+    `online` and `target` are [steps - 1, runs, choices, actions], from the second step on. `actions`,
+    `rewards` and `real`, which is False for padding, are [steps, runs, choices]. `discounts` is
+    [steps, runs], and 0 at an episode's end.
     A choice leads to one of the next step's choices, all alike. A return follows only the actions that
     the online network would take today (Watkins, 1989).
     """
     best = online.argmax(-1)
-    values, traces = _pick(target, best), float(trace) * (actions == best)
-    shares = real / real.sum(-1, keepdim=True).clamp(min=1)
+    values, traces = _pick(target, best), float(trace) * (actions[1:] == best)
+    shares = real[1:] / real[1:].sum(-1, keepdim=True).clamp(min=1)
     targets, following = [], values[-1]
     for step in reversed(range(len(rewards) - 1)):
-        future = (torch.lerp(values[step + 1], following, traces[step + 1]) * shares[step + 1]).sum(-1)
+        future = (torch.lerp(values[step], following, traces[step]) * shares[step]).sum(-1)
         following = rewards[step] + (discounts[step] * future).unsqueeze(-1)
         targets.append(following)
     return torch.stack(targets[::-1])
@@ -97,18 +102,20 @@ class Learner:
         for _ in range(phase.updates):
             if self._updates % phase.target_every == 0:
                 self.target.load_state_dict(self.network.state_dict())
-            loss = self.loss(self.replay.sample(rng, phase.batch, phase.segment + 1))
             self.optimizer.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            for done in range(0, phase.batch, _RUNS_A_PASS):
+                runs = min(_RUNS_A_PASS, phase.batch - done)
+                loss = self.loss(self.replay.sample(rng, runs, phase.segment + 1)) * (runs / phase.batch)
+                loss.backward()  # type: ignore[no-untyped-call]
+                total += loss.item()
             self.optimizer.step()
             self._updates += 1
-            total += loss.item()
         return total / phase.updates
 
     def loss(self, runs: Transitions) -> Tensor:
         phase, inputs = self._phase, self._brain.inputs(runs.states)
         steps = (phase.segment + 1, -1)
-        online = self.network(inputs).unflatten(0, steps)
+        online = self._online(inputs).unflatten(0, steps)
         choices = online.shape[2]
         actions, rewards, last = (
             torch.unflatten(torch.from_numpy(a), 0, steps).to(online.device) for a in runs[1:]
@@ -116,6 +123,17 @@ class Learner:
         actions, rewards = actions[..., :choices].long(), rewards[..., :choices]
         real = torch.unflatten(inputs.held[:, :choices], 0, steps)
         with torch.no_grad():
-            target = self.target(inputs).unflatten(0, steps)
-            targets = td_targets(online, target, actions, rewards, real, phase.discount * ~last, phase.trace)
+            target = self.target(inputs.rows(online.shape[1], None)).view_as(online[1:])
+            discounts = phase.discount * ~last
+            targets = td_targets(online[1:], target, actions, rewards, real, discounts, phase.trace)
         return torch.nn.functional.huber_loss(_pick(online, actions)[:-1][real[:-1]], targets[real[:-1]])
+
+    def _online(self, inputs: Inputs) -> Tensor:
+        if self._phase.segment > 1:
+            values: Tensor = self.network(inputs)
+            return values
+        # Half of the rows only lend their values, so a second call costs less than their gradients.
+        half = len(inputs.names) // 2
+        with torch.no_grad():
+            following = self.network(inputs.rows(half, None))
+        return torch.cat([self.network(inputs.rows(0, half)), following])

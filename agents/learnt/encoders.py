@@ -24,6 +24,10 @@ class Inputs(NamedTuple):
         names, features, qualifiers, gauges = (torch.from_numpy(a).to(device) for a in description[:4])
         return cls(names, features, qualifiers, gauges, description.widths)
 
+    def rows(self, first: int, end: int | None) -> Inputs:
+        names, features, qualifiers, gauges = (tensor[first:end] for tensor in self[:4])
+        return Inputs(names, features, qualifiers, gauges, self.widths)
+
     @property
     def held(self) -> Tensor:
         """[rows, memories]: False for padding."""

@@ -31,7 +31,7 @@ def targets(actions, discounts, trace):
     target = torch.tensor([[0.0, 0], [50, 10], [20, 70]]).view(3, 1, 1, 2)
     actions, rewards = torch.tensor(actions).view(3, 1, 1), torch.tensor([1.0, 2, 4]).view(3, 1, 1)
     real, discounts = torch.ones(3, 1, 1, dtype=torch.bool), torch.tensor(discounts).view(3, 1)
-    return td_targets(online, target, actions, rewards, real, discounts, trace).flatten().tolist()
+    return td_targets(online[1:], target[1:], actions, rewards, real, discounts, trace).flatten().tolist()
 
 
 def test_one_step_targets_take_the_target_networks_value_of_the_online_choice():
@@ -54,7 +54,8 @@ def test_each_fact_has_its_own_reward_and_padding_has_no_value():
     values = torch.tensor([[0.0, 0, 0], [4, 8, 1000]]).view(2, 1, 3, 1)
     real = torch.tensor([[True, True, False]] * 2).view(2, 1, 3)
     rewards = torch.tensor([[1.0, 2, 0], [0, 0, 0]]).view(2, 1, 3)
-    found = td_targets(values, values, torch.zeros(2, 1, 3).long(), rewards, real, torch.full((2, 1), 0.5), 0)
+    actions, discounts = torch.zeros(2, 1, 3).long(), torch.full((2, 1), 0.5)
+    found = td_targets(values[1:], values[1:], actions, rewards, real, discounts, 0)
     assert found.flatten().tolist()[:2] == [1 + 0.5 * 6, 2 + 0.5 * 6]
 
 
