@@ -17,12 +17,10 @@ from typing import Any, TypeVar
 
 from kgmem import decaying
 from kgmem.errors import ConflictError, InputError, StoreError
-from kgmem.state import AgentState
+from kgmem.state import AgentState, new_state
 from kgmem.stores.protocol import Scope, Store
 
 T = TypeVar("T")
-
-_new_state: Callable[..., AgentState] = tuple.__new__  # twice as quick as AgentState(...)
 
 _within: ContextVar[frozenset[Any]] = ContextVar("kgmem batches", default=frozenset())
 """The tasks whose batches this code may join: its own, and those of the tasks that started it."""
@@ -183,7 +181,7 @@ class Session:
         if now is None:
             store.state = store.state.started(tick, time)
         elif tick > now:
-            store.state = _new_state(AgentState, (settings, tick, origin, observed_at))
+            store.state = new_state(AgentState, (settings, tick, origin, observed_at))
             if settings.decay != 1.0:
                 decaying.keep_ranks_true(store)
 

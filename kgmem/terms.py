@@ -28,6 +28,7 @@ _LANGUAGE_TYPES = tuple(
 MARK = "\x1f"
 BLANK_PREFIX = MARK + "_"
 _ESCAPED_NAME = MARK + "s"
+_SMALL_INTS = {number: f"{MARK}i{number}" for number in range(-128, 1024)}
 
 
 def show(value: object) -> str:
@@ -219,6 +220,13 @@ def encode_term(term: object) -> str:
         return known_names.get(term) or encode_name(term, "A tail")
     if isinstance(term, Blank):
         return term._code
+    return encode_value(term)
+
+
+def encode_value(term: object) -> str:
+    """The code of a tail that is neither a name nor a blank."""
+    if type(term) is int and limits.INT_MIN <= term <= limits.INT_MAX:
+        return _SMALL_INTS.get(term) or f"{MARK}i{term}"
     if isinstance(term, Literal):
         number = _canonical_number(term)
         if number is None:
@@ -269,11 +277,8 @@ def encode_triples(triples: Any) -> list[CodedTriple]:
     return list(encode_triple_set(triples))
 
 
-_SMALL_INTS = {number: encode_term(number) for number in range(-128, 1024)}
-
-
-def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
-    """The distinct triples, in order, as keys. Every write runs this loop, so it makes few calls."""
+def gather_triples(triples: Any) -> tuple[Any, ...]:
+    """One call's triples, each still unchecked."""
     if type(triples) is not list and type(triples) is not tuple:
         if isinstance(triples, (str, bytes)) or not isinstance(triples, Iterable):
             raise InputError(f"Give a list of triples, such as [('mug', 'at', 'sink')], not {show(triples)}.")
@@ -282,9 +287,14 @@ def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
         raise InputError(
             f"One call takes at most {limits.OBSERVATION_TRIPLES:,} triples. Split them over several calls."
         )
+    return tuple(triples)
+
+
+def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
+    """The distinct triples, in order, as keys. Most writes run this loop, so it makes few calls."""
     coded: dict[CodedTriple, None] = {}
     known = known_names
-    for triple in triples:
+    for triple in gather_triples(triples):
         if type(triple) is tuple:
             try:
                 head, relation, tail = triple
@@ -292,10 +302,8 @@ def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
                     tail = known.get(tail) or encode_name(tail, "A tail")
                 elif type(tail) is Blank:
                     tail = tail._code
-                elif type(tail) is int and limits.INT_MIN <= tail <= limits.INT_MAX:
-                    tail = _SMALL_INTS.get(tail) or f"{MARK}i{tail}"
                 else:
-                    tail = encode_term(tail)
+                    tail = encode_value(tail)
                 coded[head._code if type(head) is Blank else known[head], known[relation], tail] = None
                 continue
             except (KeyError, TypeError, ValueError):
@@ -332,4 +340,6 @@ def decode_term(code: str) -> Term:
 
 
 def decode_triple(triple: CodedTriple) -> Triple:
+    if triple[0][0] != MARK and triple[1][0] != MARK and triple[2][0] != MARK:
+        return triple
     return decode_head(triple[0]), decode_name(triple[1]), decode_term(triple[2])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from itertools import takewhile
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kgmem.errors import StoreError
@@ -16,7 +15,7 @@ from kgmem.timeline.index import ORDINALS, Index
 from kgmem.timeline.protocol import Found, Side
 from kgmem.timeline.recording import checked_changes
 from kgmem.timeline.search import all_matches, search
-from kgmem.timeline.tail import Edge, Run, Tail
+from kgmem.timeline.tail import Edge, Newest, Run
 from kgmem.timeline.view import View, span
 
 
@@ -25,12 +24,6 @@ class Span(NamedTuple):
 
     first: int
     ticks: Sequence[int]
-
-
-def newly_open(tail: Tail, since: int) -> list[Run]:
-    """An empty run for each edge that opened at an ordinal or later, to list it in an index."""
-    runs = list(takewhile(lambda run: run[1] >= since, reversed(tail.open.items())))
-    return [(edge, 0, 0) for edge, _ in reversed(runs)]
 
 
 def full_timeline() -> StoreError:
@@ -47,7 +40,7 @@ class History(ABC):
     """The ordinal of the oldest episode held, once `tail` was called. Older ones go with their block."""
 
     @abstractmethod
-    def tail(self) -> Tail: ...
+    def tail(self) -> Newest: ...
 
     @abstractmethod
     def _index(self) -> Index:
@@ -77,9 +70,6 @@ class History(ABC):
     def last_tick(self) -> int | None:
         ticks = self.tail().ticks
         return ticks[-1] if ticks else None
-
-    def present(self) -> Set[CodedTriple]:
-        return self.tail().present.keys()
 
     def keep_last(self, count: int) -> None:
         self._drop_before(self.tail().end - count)
@@ -117,9 +107,7 @@ class History(ABC):
         tail = self.tail()
         if ordinal < tail.base:
             return [edge for edge, _, _ in self._sealed_runs(self._sealed(ordinal).first, ordinal)]
-        since = takewhile(lambda run: run[2] > ordinal, reversed(tail.closed))
-        edges = [edge for edge, start in tail.open.items() if start <= ordinal]
-        return edges + [edge for edge, start, _ in since if start <= ordinal]
+        return tail.edges_at(ordinal)
 
     def episode(self, tick: int, side: Side) -> tuple[int, Iterable[CodedTriple]] | None:
         ordinal = self._ordinal_from(tick + (side == "next")) - (side == "previous")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import Protocol
+from collections.abc import Collection, Container, Iterable, Iterator
+from typing import Any, Protocol
 
 from pyroaring import BitMap
 
@@ -94,30 +94,32 @@ class EdgeIndex:
         """A few runs are packed into an int, 64 bits each, since a bitmap takes 200 bytes."""
         self._free: list[int] = []
 
-    def add(self, runs: Iterable[Run]) -> list[int]:
-        """Take in runs, and return the number of each one's edge. An empty run only lists its edge."""
-        relations, times_of, numbers = self.relations, self._times, []
+    def add(self, runs: Iterable[Run]) -> None:
+        """An empty run only lists its edge."""
         for (head, relation, tail), start, end in runs:
-            try:
-                slot = relations[relation].slots[head]
-            except KeyError:
-                slot = self._slot(head, relation)
-            number = slot.tails.get(tail)
-            if number is None:
-                number = self._new(slot, tail)
-            numbers.append(number)
+            slot = self.slot(head, relation)
+            number = self.listed(slot, tail)
             if start != end:
-                times = times_of[number]
-                if type(times) is int:
-                    times = times << 64 | start << 32 | end
-                    times_of[number] = times if times < _PACKED_LIMIT else _to_bitmap(times)
-                else:
-                    times.add_range(start, end)  # type: ignore[union-attr]
-                if slot.any is not None:
-                    slot.any.add_range(start, end)
-        return numbers
+                self.hold(slot, number, start, end)
 
-    def _slot(self, head: str, name: str) -> Slot:
+    def hold(self, slot: Slot, number: int, start: int, end: int) -> None:
+        """Add a run, which is not empty, to one of a slot's edges."""
+        times = self._times[number]
+        if type(times) is int:
+            times = times << 64 | start << 32 | end
+            self._times[number] = times if times < _PACKED_LIMIT else _to_bitmap(times)
+        elif end - start == 1:  # which is twice as quick
+            times.add(start)  # type: ignore[union-attr]
+        else:
+            times.add_range(start, end)  # type: ignore[union-attr]
+        if slot.any is None:
+            return
+        if end - start == 1:
+            slot.any.add(start)
+        else:
+            slot.any.add_range(start, end)
+
+    def slot(self, head: str, name: str) -> Slot:
         relation = self.relations.get(name) or self.relations.setdefault(name, Relation())
         slot = relation.slots.get(head)
         if slot is None:
@@ -127,12 +129,18 @@ class EdgeIndex:
             relation.slots[head] = slot
         return slot
 
-    def _new(self, slot: Slot, tail: str) -> int:
+    def listed(self, slot: Slot, tail: str) -> int:
+        """The number of an edge, which may be new."""
+        number = slot.tails.get(tail)
+        if number is not None:
+            return number
         if self._free:
             number = self._free.pop()
         else:
             number = len(self._times)
-            self._slots[number:], self._tails[number:] = (None,), ("",)
+            if len(self._tails) == number:  # else an interrupted call got this far
+                self._slots[number:] = (None,)
+                self._tails.append("")
             self._times.append(0)
         self._link(number, slot, tail)
         return number
@@ -146,7 +154,7 @@ class EdgeIndex:
                 heads[slot.head] = None
             elif heads != slot.head:
                 by_tail[tail] = {heads: None, slot.head: None}
-        if tail[:2] == BLANK_PREFIX:
+        if tail.startswith(BLANK_PREFIX):
             slot.blanks = slot.blanks or {}
             slot.blanks[tail] = None
         if slot.any is None and len(slot.tails) >= NARROW:
@@ -180,13 +188,18 @@ class EdgeIndex:
         slot = self._slots[number]
         return (slot.head, slot.relation, self._tails[number]) if slot else None
 
+    def edges(self, numbers: Iterable[int]) -> list[Edge]:
+        """Of which none was erased."""
+        slots: list[Any] = self._slots
+        return [(slots[number].head, slots[number].relation, self._tails[number]) for number in numbers]
+
     def number(self, edge: Edge) -> int | None:
         try:
             return self.relations[edge[1]].slots[edge[0]].tails.get(edge[2])
         except KeyError:
             return None
 
-    def keep_between(self, numbers: Iterable[int], low: int, high: int, needed: Collection[Edge]) -> None:
+    def keep_between(self, numbers: Iterable[int], low: int, high: int, needed: Container[int]) -> None:
         """Forget these edges' times outside a range, and the edges left with none unless they are needed."""
         for number in numbers:
             slot, times = self._slots[number], self._times[number]
@@ -202,12 +215,7 @@ class EdgeIndex:
                     if max(start, low) < min(end, high):
                         times = times << 64 | start << 32 | min(end, high)
                 self._times[number] = times
-            tail = self._tails[number]
-            if (
-                not times
-                and slot.tails.get(tail) == number
-                and (slot.head, slot.relation, tail) not in needed
-            ):
+            if not times and slot.tails.get(self._tails[number]) == number and number not in needed:
                 self._unlink(number, slot)
                 self._free.append(number)
 
@@ -231,7 +239,7 @@ class EdgeIndex:
     def revive(self, edges: list[tuple[int, Edge, int | BitMap]]) -> None:
         for number, (head, relation, tail), times in edges:
             self._times[number] = times
-            self._link(number, self._slot(head, relation), tail)
+            self._link(number, self.slot(head, relation), tail)
         self._reunite(edges)
 
     def _reunite(self, edges: list[tuple[int, Edge, int | BitMap]]) -> None:

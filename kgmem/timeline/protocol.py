@@ -8,7 +8,7 @@ is what `episode` and bindings give back. Only `erase` may change an episode's c
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from kgmem.terms import CodedTriple
 
@@ -44,6 +44,9 @@ class TimelineStore(Protocol):
 
         Neither collection repeats a triple. `removed` are all present, and `added` are all absent.
         """
+
+    def write_as_given(self, tick: int, added: Sequence[Any], removed: Sequence[Any]) -> bool:
+        """A shortcut for `write`, from users' own unchecked triples. If False, nothing has changed."""
 
     def withheld(self) -> Sequence[CodedTriple]:
         """What `withhold` was last given. `erase` takes triples out of it, and `clear` empties it."""

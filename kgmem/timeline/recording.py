@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from kgmem.errors import InputError
-from kgmem.terms import CodedTriple, decode_triple, encode_relation, show
+from kgmem.terms import CodedTriple, decode_triple, encode_relation, encode_triple_set, show
 from kgmem.timeline.blanks import is_blank
 
 if TYPE_CHECKING:
@@ -41,11 +41,21 @@ def record_episode(store: Store, triples: list[CodedTriple], tick: int) -> None:
 
 
 def update_episode(
+    store: Store, settings: StoredSettings, added: Sequence[Any], removed: Sequence[Any], tick: int
+) -> None:
+    """Store an episode given as changes, still unchecked. A triple in both is removed, then added."""
+    capacity = settings.timeline_capacity
+    if capacity == 0 or settings.exclude or not store.timeline.write_as_given(tick, added, removed):
+        _update_carefully(store, settings, encode_triple_set(added), encode_triple_set(removed), tick)
+    if capacity is not None:
+        _evict(store)
+
+
+def _update_carefully(
     store: Store, settings: StoredSettings, added: Triples, removed: Triples, tick: int
 ) -> None:
-    """Store an episode given as changes. A triple in both is removed, then added."""
-    timeline, capacity = store.timeline, settings.timeline_capacity
-    if capacity == 0:
+    timeline = store.timeline
+    if settings.timeline_capacity == 0:
         return
     if settings.exclude or timeline.withheld():
         shown, hidden = _split(added, _excluded(settings))
@@ -58,8 +68,6 @@ def update_episode(
     if not present.isdisjoint(added):
         added, removed = _without(added, present), _without(removed, added)
     timeline.write(tick, added, removed)
-    if capacity is not None:
-        _evict(store)
 
 
 def _without(triples: Triples, others: Collection[CodedTriple]) -> Triples:
@@ -88,7 +96,6 @@ def _update_hidden(
     timeline.write(tick, [t for t in shown if t not in present], [t for t in present if t not in wanted])
     if hidden != list(withheld):
         timeline.withhold(hidden)
-    _evict(store)
 
 
 def _absent(triple: CodedTriple) -> InputError:

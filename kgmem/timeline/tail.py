@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Collection, Iterable
+from itertools import takewhile
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from kgmem.terms import CodedTriple
 from kgmem.timeline.blanks import BlankPool
@@ -37,28 +38,52 @@ def mentions(triple: CodedTriple, code: str) -> bool:
     return triple[0] == code or triple[2] == code
 
 
+class OpenRuns(Protocol):
+    """The edges of the last episode and the start of each one's run, in order of start."""
+
+    def get(self, edge: Edge, /) -> int | None: ...
+
+    def items(self) -> Iterable[tuple[Edge, int]]: ...
+
+
+class Newest(Protocol):
+    """What readers need of a tail."""
+
+    base: int
+    ticks: list[int]
+    pool: BlankPool
+
+    @property
+    def open(self) -> OpenRuns: ...
+
+    @property
+    def end(self) -> int:
+        """The ordinal that the next episode will get."""
+
+    def runs(self) -> list[Run]:
+        """Every run that reaches into the tail."""
+
+    def edges_at(self, ordinal: int) -> list[Edge]: ...
+
+
 class Tail:
+    """A tail that stands apart from the index, as a file's does."""
+
     __slots__ = ("base", "closed", "open", "pool", "present", "ticks")
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.base = checkpoint.base
         self.ticks: list[int] = []
         self.pool = BlankPool.from_plain(checkpoint.pool)
-        node = self.pool.nodes.get
-        self.present: dict[CodedTriple, Edge] = {
-            (head, relation, tail): (node(head, head), relation, node(tail, tail))
-            for head, relation, tail in checkpoint.triples
-        }
+        self.present = {triple: self.pool.edge(triple) for triple in checkpoint.triples}
         """The last episode with users' labels, and the edge of each triple."""
         runs = sorted(zip(self.present.values(), checkpoint.starts, strict=True), key=lambda run: run[1])
         self.open: dict[Edge, int] = dict(runs)
-        """The edges of the last episode and the start of each one's run, in order of start."""
         self.closed: list[Run] = []
         """The runs that ended in the tail, in order of end."""
 
     @property
     def end(self) -> int:
-        """The ordinal that the next episode will get."""
         return self.base + len(self.ticks)
 
     def apply(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
@@ -68,10 +93,9 @@ class Tail:
         ordinal = self.base + len(ticks) - 1
         pool = self.pool
         pool.follow(added, removed)
-        nodes, kept = pool.nodes, None
+        kept = None
         for triple in added:
-            head, relation, tail = triple
-            present[triple] = edge = (nodes.get(head, head), relation, nodes.get(tail, tail))
+            present[triple] = edge = pool.edge(triple)
             if edge in open_runs:  # a new blank took over the node of one that left, so the edge goes on
                 kept = kept or set()
                 kept.add(edge)
@@ -80,8 +104,7 @@ class Tail:
         for triple in removed:
             edge = present.pop(triple)
             if not kept or edge not in kept:
-                self.closed.append((edge, open_runs[edge], ordinal))
-                del open_runs[edge]
+                self.closed.append((edge, open_runs.pop(edge), ordinal))
 
     def is_full(self, least: int, copies: float) -> bool:
         """Whether its runs and episodes number `least`, and `copies` times the last episode's triples."""
@@ -89,9 +112,18 @@ class Tail:
         return size >= least and size >= copies * len(self.present)
 
     def runs(self) -> list[Run]:
-        """Every run that reaches into the tail."""
         end = self.end
         return self.closed + [(edge, start, end) for edge, start in self.open.items()]
+
+    def edges_at(self, ordinal: int) -> list[Edge]:
+        since = takewhile(lambda run: run[2] > ordinal, reversed(self.closed))
+        edges = [edge for edge, start in self.open.items() if start <= ordinal]
+        return edges + [edge for edge, start, _ in since if start <= ordinal]
+
+    def opened_since(self, ordinal: int) -> list[Run]:
+        """An empty run for each edge that opened at an ordinal or later, to list it in an index."""
+        runs = list(takewhile(lambda run: run[1] >= ordinal, reversed(self.open.items())))
+        return [(edge, 0, 0) for edge, _ in reversed(runs)]
 
     def checkpoint(self) -> Checkpoint:
         starts = tuple(map(self.open.__getitem__, self.present.values()))

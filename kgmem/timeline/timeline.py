@@ -6,14 +6,15 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from kgmem import limits
 from kgmem.clock import Time, TimeLike, forward_tick, from_tick, show_tick, to_tick
 from kgmem.errors import InputError
-from kgmem.limits import INT_MAX
 from kgmem.settings import check_flag, check_real
-from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triple_set, encode_triples, show
+from kgmem.state import AgentState, new_state
+from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triples, gather_triples, show
 from kgmem.timeline.cue import TIME_LIMIT, Cue, CueTriple, Deadline, Query, check_weights, to_units
 from kgmem.timeline.protocol import Side
-from kgmem.timeline.recording import Triples, record_episode, update_episode
+from kgmem.timeline.recording import record_episode, update_episode
 from kgmem.timeline.results import Episode, Match
 
 if TYPE_CHECKING:
@@ -44,17 +45,27 @@ class Timeline:
         self, added: Iterable[Triple] = (), removed: Iterable[Triple] = (), time: TimeLike | None = None
     ) -> Time:
         """Store an episode, given as changes to the last one, and return its time."""
-        return self._session.write(self._update, encode_triple_set(added), encode_triple_set(removed), time)
+        # Each call saved here and in `_step` is a twentieth of a small update.
+        if type(added) is not list or len(added) > limits.OBSERVATION_TRIPLES:
+            added = gather_triples(added)
+        if type(removed) is not list or len(removed) > limits.OBSERVATION_TRIPLES:
+            removed = gather_triples(removed)
+        return self._session.write(self._step, tuple(added), tuple(removed), time)
 
-    def _update(self, added: Triples, removed: Triples, time: TimeLike | None) -> Time:
-        session = self._session
-        store = session.store
-        settings, now, _, _ = store.state
-        next_step = time is None and settings.clock == "steps" and now is not None and now < INT_MAX
-        tick = now + 1 if next_step else forward_tick(store.state, time)  # type: ignore[operator]
+    def _step(self, added: Sequence[Any], removed: Sequence[Any], time: TimeLike | None) -> Time:
+        store = self._session.store
+        settings, now, origin, observed_at = store.state
+        if (
+            (time is None and settings.clock == "steps" and now is not None and now < limits.INT_MAX)
+            and (settings.decay == 1.0 and settings.timeline_capacity is None and not settings.exclude)
+            and store.timeline.write_as_given(tick := now + 1, added, removed)
+        ):
+            store.state = new_state(AgentState, (settings, tick, origin, observed_at))
+            return tick
+        tick = forward_tick(store.state, time)
         update_episode(store, settings, added, removed, tick)
-        session.advance(tick, time)
-        return tick if next_step else from_tick(tick, store.state.settings.clock)
+        self._session.advance(tick, time)
+        return from_tick(tick, store.state.settings.clock)
 
     def trim(self, before: TimeLike) -> None:
         """Drop the episodes earlier than a time."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol
 
 from pyroaring import BitMap
 
 from kgmem.timeline.index import NARROW, ORDINALS, EdgeIndex, Index
-from kgmem.timeline.tail import Edge, Run
+from kgmem.timeline.tail import Edge, OpenRuns, Run
 
 ANY = ""
 """As a tail: whichever. No term has this code."""
@@ -36,9 +36,7 @@ class View:
 
     __slots__ = ("_blocks", "_first", "_last", "_open", "_open_slots", "_times", "index")
 
-    def __init__(
-        self, index: Index, open_runs: Mapping[Edge, int], first: int, last: int, blocks: Blocks
-    ) -> None:
+    def __init__(self, index: Index, open_runs: OpenRuns, first: int, last: int, blocks: Blocks) -> None:
         self.index = index
         self._times = index.times
         self._open = open_runs
@@ -66,9 +64,8 @@ class View:
     def _any_times(self, head: str, relation: str) -> BitMap:
         tails = self.index.tails(head, relation, False, NARROW)
         if tails is not None:
-            start = min(
-                (self._open.get((head, relation, tail), ORDINALS) for tail in tails), default=ORDINALS
-            )
+            starts = (self._open.get((head, relation, tail)) for tail in tails)
+            start = min((start for start in starts if start is not None), default=ORDINALS)
         else:
             if self._open_slots is None:
                 self._open_slots = {edge[:2]: start for edge, start in reversed(list(self._open.items()))}

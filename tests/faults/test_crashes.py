@@ -154,3 +154,24 @@ def test_a_batch_in_which_a_read_was_interrupted_is_not_half_kept(open_memory):
         with pytest.raises(KeyboardInterrupt):
             interrupt_at(25, lambda: memory.recall("thing 1"))
     assert (memory.now, check(memory)) == (None, [])
+
+
+def test_a_second_ctrl_c_does_not_leave_a_rollback_half_done(tmp_path):
+    memory, twin, stopped = workload.twin(), workload.twin(), 0
+    session = memory._session
+    for number in range(120):
+        session.store.begin("nested")
+        session._writing = True
+        for doomed in range(number, number + 8):
+            workload.write(memory, doomed, tmp_path)
+        session._writing = False
+        try:
+            interrupt_at(1 + number * 7, lambda: session.store.rollback(True))
+        except KeyboardInterrupt:
+            stopped += 1
+        if number % 2:  # so the next call is now a read, now a write
+            assert workload.contents(memory) == workload.contents(twin)
+        for each in (memory, twin):
+            workload.write(each, number, tmp_path)
+    assert stopped > 30
+    assert (workload.contents(memory), check(memory)) == (workload.contents(twin), [])

@@ -10,7 +10,7 @@ from kgmem.timeline import index, join, scoring, search, surface, view
 def tiny(monkeypatch):
     """Shrinks every threshold, so that a few dozen episodes go where millions would."""
     monkeypatch.setattr(process_timeline, "BLOCK_SIZE", 8)
-    monkeypatch.setattr(process_timeline, "BACKLOG", 3)
+    monkeypatch.setattr(process_timeline, "_STRIDE", 1)
     monkeypatch.setattr(file_timeline, "BLOCK_SIZE", 8)
     monkeypatch.setattr(timeline_index, "EDGES_A_COMMIT", 3)
     monkeypatch.setattr(timeline_postings, "_MOST_VARINTS", 6)

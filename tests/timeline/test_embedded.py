@@ -6,7 +6,9 @@ import sqlite3
 import sys
 import zlib
 from contextlib import closing, suppress
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 import kgmem
@@ -156,6 +158,7 @@ def test_ctrl_c_at_any_line_leaves_the_episodes_and_their_index_whole(tiny, open
         with memory.batch():
             for _ in range(5):
                 timeline.record(episode(rng.randrange(30)))
+                timeline.update([(Blank(f"new {rng.random()}"), "far", 7)], [("sky", "is", "blue")])
                 timeline.match(episode(rng.randrange(30)))
             memory.erase(rng.choice(("me", "count")))
             sys.settrace(None)  # one Ctrl-C at a time
@@ -165,7 +168,57 @@ def test_ctrl_c_at_any_line_leaves_the_episodes_and_their_index_whole(tiny, open
         step = rng.randrange(30)
         held = dict([*held.items(), (timeline.record(episode(step)), episode(step))][-12:])
         interrupted_at(rng.randint(1, 150), lambda: timeline.match(anything))
-        assert interrupted_at(rng.randint(1, 8000), risky)
+        assert interrupted_at(rng.randint(1, 9000), risky)
         for cue in (anything, [("count", "is", Var("n"))], *([t] for t in episode(rng.randrange(30)))):
             assert timeline.intervals(cue) == reference.intervals(held, cue)
         assert reference.isomorphic(held[min(held)], timeline.episode(min(held)).triples)
+
+
+class Named(NamedTuple):
+    head: object
+    relation: str
+    tail: object
+
+
+class Anonymous(Blank):
+    __slots__ = ()
+
+
+UNUSUAL = {
+    "a list": lambda old, new: ([list(new)], [old]),
+    "a named tuple": lambda old, new: ([new], [Named(*old)]),
+    "an iterator": lambda old, new: ([iter(new)], [old]),
+    "a subclass of Blank": lambda old, new: ([(Anonymous("me"), *new[1:])], [old]),
+    "a NumPy number": lambda old, new: ([(*new[:2], np.int64(new[2]))], [old]),
+    "added twice": lambda old, new: ([new, new], [old]),
+    "removed twice": lambda old, new: ([new], [old, old]),
+    "already present": lambda old, new: ([new, ("sky", "is", "blue")], [old]),
+}
+
+
+@pytest.mark.parametrize("spelling", UNUSUAL)
+@pytest.mark.parametrize("store_kind", ["process", "file"])
+def test_an_update_may_be_spelt_in_any_way(tiny, open_memory, store_kind, spelling):
+    timeline, me = open_memory().timeline, Blank("me")
+    timeline.update([("sky", "is", "blue"), (me, "at", 0)])
+    for step in range(1, 30):
+        old, new = (me, "at", step - 1), (me, "at", step)
+        timeline.update(*(UNUSUAL[spelling](old, new) if step % 3 == 0 else ([new], [old])))
+        with pytest.raises(kgmem.InputError, match="Cannot remove"):
+            timeline.update([(me, "at", "nowhere")], [new, old])
+    (node,) = {head for head, relation, _ in timeline.episode(1).triples if relation == "at"}
+    for step in range(30):
+        assert set(timeline.episode(step + 1).triples) == {("sky", "is", "blue"), (node, "at", step)}
+        assert timeline.intervals([(Blank("x"), "at", step)]) == [(step + 1, step + 1)]
+    assert timeline.match([(Blank("x"), "at", "nowhere")]) is None
+
+
+def test_a_list_that_is_changed_after_an_update_does_not_change_the_episode():
+    memory, added = kgmem.open(), [("mug", "at", "sink")]
+    memory.timeline.update()
+    memory.timeline.update(added)
+    added[0] = ("mug", "at", "desk")
+    with suppress(KeyError), memory.batch():  # undoing replays the updates before
+        memory.timeline.update(added)
+        raise KeyError
+    assert memory.timeline.episode(2).triples == (("mug", "at", "sink"),)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from kgmem.stores.file.timeline_blocks import FileBlocks
 from kgmem.stores.file.timeline_index import FileIndex
 from kgmem.stores.file.timeline_rows import SCHEMA, Table, to_json, unzipped, zipped
 from kgmem.terms import CodedTriple
-from kgmem.timeline.history import History, Span, full_timeline, newly_open
+from kgmem.timeline.history import History, Span, full_timeline
 from kgmem.timeline.index import ORDINALS, EdgeIndex
 from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, Tail, mentions
 
@@ -104,7 +104,7 @@ class FileTimeline(History):
                 self._post()
             if not self._listed:
                 self._edges.recent.add(self._edges.queued_runs())
-            self._edges.recent.add(tail.closed[self._runs_indexed :] + newly_open(tail, self._listed))
+            self._edges.recent.add(tail.closed[self._runs_indexed :] + tail.opened_since(self._listed))
             self._runs_indexed, self._listed, self._indexed = len(tail.closed), tail.end - 1, True
         return self._edges
 
@@ -117,6 +117,12 @@ class FileTimeline(History):
     def _sealed_runs(self, first: int, at: int | None) -> Iterable[Run]:
         runs = self._blocks.runs(first)
         return runs if at is None else [run for run in runs if run[1] <= at < run[2]]
+
+    def present(self) -> Set[CodedTriple]:
+        return self.tail().present.keys()
+
+    def write_as_given(self, tick: int, added: Sequence[Any], removed: Sequence[Any]) -> bool:
+        return False
 
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
         tail = self.tail()

@@ -136,7 +136,6 @@ class ProcessShelf:
     def _put_back(self, key: Key, record: Record | None) -> None:
         if (held := self._records.get(key)) is not record:
             self.put(key, held, record)
-            self._undo.pop()  # undoing is not itself to be undone
 
     def first_unpinned(self) -> Record | None:
         unpinned = self._ordered()[0]

@@ -30,9 +30,13 @@ class ProcessStore(Store):
         return chain.from_iterable(shelf.nodes() for shelf in self._shelves)
 
     def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
+        if self._undo:  # a second Ctrl-C stopped the last rollback
+            self.rollback(True)
         return work(*args)
 
     def begin(self, scope: Scope) -> None:
+        if self._undo:
+            self.rollback(True)
         self._undo.append((setattr, self, "state", self.state))
 
     def commit(self) -> None:
@@ -43,7 +47,7 @@ class ProcessStore(Store):
         self.rollback_to(0, interrupted)
 
     def savepoint(self) -> int:
-        self.begin("nested")
+        self._undo.append((setattr, self, "state", self.state))
         return len(self._undo) - 1
 
     def release(self, savepoint: int) -> None:
@@ -53,9 +57,10 @@ class ProcessStore(Store):
         if interrupted:
             for shelf in self._shelves:
                 shelf.drop_indexes()
-        while len(self._undo) > savepoint:
-            undo, *args = self._undo.pop()
-            undo(*args)
+        for depth in reversed(range(savepoint, len(self._undo))):
+            undo, *args = self._undo[depth]
+            undo(*args)  # which may be done twice
+            del self._undo[depth:]  # with whatever undoing it logged
 
     def scrub(self) -> None:
         """Nothing was written anywhere."""

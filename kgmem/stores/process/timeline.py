@@ -13,30 +13,32 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from kgmem.snapshot import Change
-from kgmem.terms import CodedTriple
-from kgmem.timeline.history import History, Span, full_timeline, newly_open
+from kgmem.stores.process.timeline_tail import IndexedTail
+from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triple
+from kgmem.timeline.history import History, Span, full_timeline
 from kgmem.timeline.index import ORDINALS, EdgeIndex
-from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, Tail, mentions
+from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, mentions
 
 BLOCK_SIZE = 1024
 """A block has at least this many runs and episodes, and four times the triples of its last episode."""
 
-BACKLOG = 256
-"""Runs and episodes between updates of the index, which bounds what a search has to catch up on."""
+_STRIDE = 16  # episodes between looks at whether a block is full
 
 
 class Block(NamedTuple):
     first: int
     ticks: Sequence[int]
-    numbers: array[int]
-    starts: array[int]
-    ends: array[int]
-    """With `numbers` and `starts`, the runs that reach into the block, in order of end."""
+    runs: array[int]
+    """The edge's number, the start and the end of each run that reaches into the block, in order of end."""
+
+    @property
+    def numbers(self) -> Sequence[int]:
+        return self.runs[::3]
 
 
 class Log(NamedTuple):
     checkpoint: Checkpoint
-    changes: list[tuple[int, tuple[CodedTriple, ...], tuple[CodedTriple, ...]]]
+    changes: list[tuple[int, Sequence[Triple], Sequence[Triple]]]
 
 
 _first = attrgetter("first")
@@ -58,32 +60,30 @@ class ProcessTimeline(History):
         self._blocks: list[Block] = []
         self._log = Log(ORIGIN, [])
         self._withheld: Sequence[CodedTriple] = ()
-        self._tail: Tail | None = None
-        self._numbers: list[int] = []
-        """The edges of the tail's closed runs, as far as the index has those."""
-        self._listed = 0
-        """The index lists the open edges that started before this ordinal."""
-        self._indexed = False
-        self._backlog = 0
+        self._tail: IndexedTail | None = None
+        self._indexed: IndexedTail | None = None
+        """The tail whose runs the index holds, even if it is not whole."""
+        self._present: dict[CodedTriple, None] | None = None
+        """Kept only while `write` is used, since the shortcut is quick by doing without it."""
+        self._shortcut = True
 
-    def tail(self) -> Tail:
+    def tail(self) -> IndexedTail:
         if self._tail is None:
-            tail = Tail(self._log.checkpoint)
+            if self._indexed is not None:  # a replay was interrupted
+                self._unindex(self._log.checkpoint)
+            self._indexed = tail = IndexedTail(self._log.checkpoint, self._edges)
             for change in self._log.changes:
                 tail.apply(*change)
-            self._numbers, self._listed, self._indexed = [], 0, False
             self._tail = tail
         return self._tail
 
     def present(self) -> Set[CodedTriple]:
-        return (self._tail or self.tail()).present.keys()
+        if self._present is None:
+            self._present = dict.fromkeys(self.tail().present())
+        return self._present.keys()
 
     def _index(self) -> EdgeIndex:
-        tail = self._tail or self.tail()
-        if not self._indexed:
-            self._numbers += self._edges.add(tail.closed[len(self._numbers) :])
-            self._edges.add(newly_open(tail, self._listed))
-            self._listed, self._indexed = tail.end - 1, True
+        self.tail()
         return self._edges
 
     def _sealed(self, ordinal: int) -> Span:
@@ -98,17 +98,24 @@ class ProcessTimeline(History):
 
     def _sealed_runs(self, first: int, at: int | None) -> Iterable[Run]:
         block, edge_of = self._block(first), self._edges.edge
-        skip = bisect_right(block.ends, first if at is None else at)
-        runs = zip(block.numbers[skip:], block.starts[skip:], block.ends[skip:], strict=True)
+        rest = iter(block.runs[3 * bisect_right(block.runs[2::3], first if at is None else at) :])
+        runs = zip(rest, rest, rest, strict=True)
         latest = ORDINALS if at is None else at
         return [(edge, start, end) for n, start, end in runs if start <= latest and (edge := edge_of(n))]
 
-    def _prepare(self) -> None:
-        """Log how to come back here, unless the newest entry does: no savepoint lies after that one."""
+    def _prepare(self, tick: int | None = None) -> IndexedTail:
+        """Log how to come back here, and give the tail, with room for an episode at a tick."""
         undo, log = self._undo, self._log
-        if not undo or undo[-1] is not self._mark:
+        if not undo or undo[-1] is not self._mark:  # else no savepoint lies after the newest entry
             self._mark = (ProcessTimeline._rewind, self, log, len(log.changes), self.first, self._withheld)
             undo.append(self._mark)
+        tail = self._tail or self.tail()
+        if not len(tail.ticks) % _STRIDE and tail.ticks and tick not in (None, tail.ticks[-1]):
+            if tail.end + _STRIDE >= ORDINALS:
+                raise full_timeline()
+            if tail.is_full(BLOCK_SIZE, 4):
+                self._seal(tail)
+        return tail
 
     def _collect(self) -> None:
         """Free the blocks that were dropped, and that no rollback can bring back."""
@@ -117,10 +124,10 @@ class ProcessTimeline(History):
             floor = min(floor, first)
             if not blocks or floor < _end(blocks[0]):
                 return
-        index, dropped = self._index(), blocks[: bisect_right(blocks, floor, key=_end)]
+        dropped = blocks[: bisect_right(blocks, floor, key=_end)]
         del blocks[: len(dropped)]
         numbers = set().union(*(block.numbers for block in dropped))
-        index.keep_between(numbers, _end(dropped[-1]), ORDINALS, self.tail().open)
+        self._edges.keep_between(numbers, _end(dropped[-1]), ORDINALS, self.tail().open.starts)
 
     def _rewind(self, log: Log, length: int, first: int, withheld: Sequence[CodedTriple]) -> None:
         self._unindex(log.checkpoint)
@@ -129,47 +136,43 @@ class ProcessTimeline(History):
 
     def _unindex(self, checkpoint: Checkpoint) -> None:
         """Take all that follows a checkpoint out of the blocks and the index."""
-        tail, blocks = self._tail, self._blocks
-        numbers: set[int] = set()
-        if tail is not None:
-            found = map(self._edges.number, [*tail.open, *(edge for edge, _, _ in tail.closed)])
-            numbers.update(number for number in found if number is not None)
+        self._tail = self._present = None
+        tail, blocks = self._indexed, self._blocks
+        numbers = set() if tail is None else {*tail.open.starts, *tail.closed[::3]}
         kept = bisect_right(blocks, checkpoint.base - 1, key=_first)
         numbers.update(*(block.numbers for block in blocks[kept:]))
-        if numbers:
-            self._edges.keep_between(numbers, 0, checkpoint.base, Tail(checkpoint).open)
+        self._edges.keep_between(numbers, 0, checkpoint.base, set(blocks[kept - 1].numbers if kept else ()))
         del blocks[kept:]
-        self._tail = None
+        self._indexed = None
 
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
-        self._prepare()
-        tail = self._tail or self.tail()
-        if self._backlog > BACKLOG:
-            self._tidy(tail, tick)
-        self._backlog += 1 + len(removed)
-        self._indexed = False
-        self._log.changes.append((tick, tuple(added), tuple(removed)))
-        tail.apply(tick, added, removed)
+        change = tick, tuple(map(decode_triple, added)), tuple(map(decode_triple, removed))
+        self._prepare(tick).apply(*change)
+        self._log.changes.append(change)
+        if (present := self._present) is not None:
+            for triple in removed:
+                del present[triple]
+            present.update(dict.fromkeys(added))
 
-    def _tidy(self, tail: Tail, tick: int) -> None:
-        self._index()
-        self._backlog = 0
-        if tail.end + 2 * BACKLOG >= ORDINALS:
-            raise full_timeline()
-        if not tail.ticks or tick == tail.ticks[-1] or not tail.is_full(BLOCK_SIZE, 4):
-            return
-        ticks, runs = tail.ticks, tail.runs()
-        numbers = self._numbers + self._edges.add([(edge, 0, 0) for edge in tail.open])
-        self._blocks.append(
-            Block(
-                tail.base,
-                range(ticks[0], ticks[-1] + 1) if ticks[-1] - ticks[0] < len(ticks) else array("q", ticks),
-                array("I", numbers),
-                array("I", [run[1] for run in runs]),
-                array("I", [run[2] for run in runs]),
-            )
-        )
-        self._log, self._numbers = Log(tail.checkpoint(), []), []
+    def write_as_given(self, tick: int, added: Sequence[Any], removed: Sequence[Any]) -> bool:
+        if not self._shortcut or self._withheld:
+            return False
+        tail, self._present = self._prepare(tick), None
+        try:
+            tail.apply(tick, added, removed)
+        except (KeyError, TypeError, ValueError):
+            self._unindex(self._log.checkpoint)
+            self._shortcut = False  # until the next block, since each miss costs a replay of this one
+            return False
+        self._log.changes.append((tick, added, removed))
+        return True
+
+    def _seal(self, tail: IndexedTail) -> None:
+        ticks = tail.ticks
+        steady = ticks[-1] - ticks[0] < len(ticks)
+        kept = range(ticks[0], ticks[-1] + 1) if steady else array("q", ticks)
+        self._blocks.append(Block(tail.base, kept, array("I", tail.numbered_runs())))
+        self._log, self._shortcut = Log(tail.checkpoint(), []), True
         tail.begin_anew()
         if self.first:
             self._collect()
@@ -186,8 +189,8 @@ class ProcessTimeline(History):
         self._withheld = tuple(triples)
 
     def erase(self, code: str) -> None:
-        def clean(triples: Iterable[CodedTriple]) -> tuple[CodedTriple, ...]:
-            return tuple(triple for triple in triples if not mentions(triple, code))
+        def clean(triples: Iterable[Triple]) -> list[Triple]:
+            return [triple for triple in triples if not mentions(encode_triple(triple), code)]
 
         self._prepare()
         checkpoint, changes = self._log
@@ -196,7 +199,8 @@ class ProcessTimeline(History):
         self._undo.append((self._revive, edges))
         self._edges.erase(edges)
         changes = [(tick, clean(added), clean(removed)) for tick, added, removed in changes]
-        self._log, self._withheld = Log(checkpoint.without(code), changes), clean(self._withheld)
+        self._log = Log(checkpoint.without(code), changes)
+        self._withheld = [triple for triple in self._withheld if not mentions(triple, code)]
 
     def _revive(self, edges: Any) -> None:
         self._unindex(self._log.checkpoint)

@@ -36,7 +36,7 @@ class JournaledPool:
             self._length += len(entry[0]) + len(entry[1])
             self._changed = True
             # The journal is sent whole each time, so its cheapest length is near the root of the pool's size.
-            self._checkpoint_due = self._length**2 > 16 * (len(self.pool.nodes) + len(self.pool.idle))
+            self._checkpoint_due = self._length**2 > 16 * (len(self.pool.leases) + len(self.pool.idle))
         return self.pool.translate(added, removed)
 
     def take_changes(self) -> dict[str, str]:

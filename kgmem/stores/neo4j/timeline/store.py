@@ -61,7 +61,7 @@ class Neo4jTimeline:
 
     @cached_property
     def _present(self) -> set[CodedTriple]:
-        label = {node: blank for blank, node in self._labels.pool.nodes.items()}.get
+        label = self._labels.pool.labels().get
         edges = self._edges_at(self._header.end - 1) if len(self) else ()
         return {(label(head, head), relation, label(tail, tail)) for head, relation, tail in edges}
 
@@ -80,6 +80,9 @@ class Neo4jTimeline:
 
     def present(self) -> Set[CodedTriple]:
         return self._present
+
+    def write_as_given(self, tick: int, added: Sequence[Any], removed: Sequence[Any]) -> bool:
+        return False
 
     def write(self, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]) -> None:
         header, present = self._header, self._present
@@ -101,13 +104,13 @@ class Neo4jTimeline:
             self.flush()
 
     def _start_chapter(self) -> None:
-        header, node = self._header, self._labels.pool.nodes.get
+        header = self._header
         if not header.chapters:
             self._properties["withheld"] = header.withheld
         self._properties["chapters"] = header.chapters = [*header.chapters, header.end]
         header.edges = 0
         draft = Draft(header.end, False, header.end)
-        draft.toggle(((node(h, h), relation, node(t, t)) for h, relation, t in self._present), header.end)
+        draft.toggle(map(self._labels.pool.edge, self._present), header.end)
         self._drafts.append(draft)
 
     def flush(self) -> None:
