@@ -15,20 +15,10 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kgmem.agents.patterns import Graph, Pattern
+from kgmem.codes import decode_triple, encode_triple, split_triple
 from kgmem.errors import InputError
 from kgmem.limits import INT_MIN
-from kgmem.terms import (
-    Blank,
-    Head,
-    Term,
-    Triple,
-    Var,
-    check_number,
-    decode_triple,
-    encode_triple,
-    show,
-    split_triple,
-)
+from kgmem.terms import Blank, Head, Term, Triple, Var, check_number, show
 from kgmem.timeline import cue as cues
 
 if TYPE_CHECKING:

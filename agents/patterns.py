@@ -6,23 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from kgmem.errors import InputError
-from kgmem.terms import (
-    BLANK_PREFIX,
-    Blank,
+from kgmem.codes import (
     CodedTriple,
-    Term,
-    Triple,
-    Var,
     decode_term,
     decode_triple,
     encode_head,
     encode_relation,
     encode_term,
     encode_triples,
-    show,
     split_triple,
 )
+from kgmem.errors import InputError
+from kgmem.terms import BLANK_PREFIX, Blank, Term, Triple, Var, show
 
 MAX_TRIES = 1_000_000
 

@@ -6,10 +6,9 @@ With no part named it runs them all. Neo4j is the one at KGMEM_TEST_NEO4J_URI, e
 Timings are wall time, the median of several rounds in which the two sides take turns.
 """
 
-import argparse
-import tempfile
 from pathlib import Path
 
+from benchmarks.arguments import parser_for, run_parts
 from benchmarks.memory_parts import embedded, growth, rival, scale, server, tenfold
 
 PARTS = {
@@ -24,18 +23,12 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="part")
+    parser = parser_for(__doc__, PARTS)
     parser.add_argument("--large", type=int, default=1_000_000, help="memories, or steps, at the large size")
     parser.add_argument("--events", type=Path, nargs="+", help="TSV files of head, relation, tail and time")
     parser.add_argument("--stores", default="process,file,neo4j", help="for scale and growth")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(PARTS)}")
-    for part in options.parts or PARTS:
-        with tempfile.TemporaryDirectory() as folder:
-            options.folder = Path(folder)
-            PARTS[part](options)
+    run_parts(PARTS, options)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
 import venv
 import warnings
@@ -23,6 +22,7 @@ import rdflib
 from rdflib.plugins.sparql import prepareQuery
 
 import kgmem
+from benchmarks.arguments import parser_for, run_parts
 from benchmarks.memory_parts.common import (
     SMALL,
     at_most,
@@ -106,19 +106,13 @@ PARTS = {"files": files, "sparql": sparql, "start": start}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="part")
+    parser = parser_for(__doc__, PARTS)
     parser.add_argument("--memories", type=int, default=100_000, help="for files")
     parser.add_argument("--large", type=int, default=1_000_000, help="for sparql")
     parser.add_argument("--stores", default="process,file", help="of process, file and neo4j")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(PARTS)}")
     warnings.simplefilter("ignore", DeprecationWarning)  # rdflib's, about its own calls
-    for part in options.parts or PARTS:
-        with tempfile.TemporaryDirectory() as folder:
-            options.folder = Path(folder)
-            PARTS[part](options)
+    run_parts(PARTS, options)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Soar is timed by its own timers, which leave out its interface and the rebuildin
 fastest ordering. kgmem is timed around the public call, each `update` its own transaction. They take turns.
 """
 
-import argparse
 import gc
 import json
 import statistics
@@ -20,6 +19,7 @@ from pathlib import Path
 import psutil
 
 import kgmem
+from benchmarks.arguments import parser_for
 from benchmarks.soar_peer import SoarPeer
 from benchmarks.timeline_scale import fill
 from benchmarks.timeline_workloads import SOAR_ORDERING, WORKLOADS, stream, workload
@@ -88,13 +88,12 @@ def measure(name, episodes):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", default=list(WORKLOADS))
+    parser = parser_for(__doc__, WORKLOADS)
     parser.add_argument("--episodes", type=int, default=100_000)
     parser.add_argument("--out", type=Path, help="keep the figures here, for benchmarks.timeline_plot")
     arguments = parser.parse_args()
     rates = []
-    for name in arguments.workloads:
+    for name in arguments.parts:
         figures = measure(name, arguments.episodes)
         rows = {"store, µs": figures["store"]}
         rows |= {f"{label}, ms": pair for label, pair in figures["cues"][arguments.episodes].items()}

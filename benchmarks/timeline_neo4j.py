@@ -6,12 +6,12 @@ Neo4j is the one at KGMEM_TEST_NEO4J_URI, else a launched one. Each cue is asked
 Other cues go first, untimed, so that the server has planned its statements and compiled its own code.
 """
 
-import argparse
 import random
 import statistics
 import time
 
 import kgmem
+from benchmarks.arguments import parser_for
 from benchmarks.memory_parts.common import duration, neo4j_server, verdict
 from benchmarks.timeline_workloads import WORKLOADS, fresh_cue, workload
 
@@ -67,17 +67,14 @@ def measure(name, remote, options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("workloads", nargs="*", metavar="workload")
+    parser = parser_for(__doc__, WORKLOADS)
     parser.add_argument("--episodes", type=int, default=100_000)
     parser.add_argument("--cues", type=int, default=300, help="fresh ones for each workload")
     parser.add_argument("--seed", type=int, default=0, help="of the fresh cues")
     parser.add_argument("--keep", action="store_true", help="leave the episodes there for the next run")
     options = parser.parse_args()
-    if unknown := set(options.workloads) - set(WORKLOADS):
-        parser.error(f"there is no workload {unknown.pop()}; choose from {', '.join(WORKLOADS)}")
     uri, auth = neo4j_server()
-    for name in options.workloads or WORKLOADS:
+    for name in options.parts:
         with kgmem.open(uri, auth=auth, agent=f"benchmark-timeline-{name}") as remote:
             try:
                 measure(name, remote, options)

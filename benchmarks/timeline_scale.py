@@ -6,7 +6,6 @@ Each stream goes into a memory in process and a file at once. Times are the wall
 process spent waiting for a core where Linux tells that, so they count the disk and not other programs.
 """
 
-import argparse
 import json
 import random
 import statistics
@@ -18,6 +17,7 @@ from itertools import islice
 from pathlib import Path
 
 import kgmem
+from benchmarks.arguments import parser_for
 from benchmarks.timeline_workloads import WORKLOADS, cues_now, fresh_cue, stream
 
 SMALL = 100_000
@@ -148,13 +148,12 @@ def report(title, figures):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", default=list(WORKLOADS))
+    parser = parser_for(__doc__, WORKLOADS)
     parser.add_argument("--episodes", type=int, default=3_500_000)
     parser.add_argument("--file-episodes", type=int, help="stop filling the file here")
     parser.add_argument("--out", type=Path, help="keep the figures here, for benchmarks.timeline_plot")
     arguments = parser.parse_args()
-    for name in arguments.workloads:
+    for name in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:
             figures = measure(
                 name, arguments.episodes, arguments.file_episodes or arguments.episodes, Path(folder)

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from kgmem import limits, strength
 from kgmem.clock import fits_clock
+from kgmem.codes import decode_triple
 from kgmem.errors import StoreError
 from kgmem.state import AgentState
 from kgmem.stores.protocol import Kind, Record, Store, shelves
-from kgmem.terms import decode_triple, show
+from kgmem.terms import show
 
 if TYPE_CHECKING:
     from kgmem.system import MemorySystem

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from math import inf
 
 from kgmem import strength
+from kgmem.codes import CodedTriple, decode_head, encode_head
 from kgmem.errors import InputError
 from kgmem.session import Session
 from kgmem.settings import Generalize
 from kgmem.stores.protocol import Record, Shelf, Store, key_of
-from kgmem.terms import CodedTriple, decode_head, encode_head, show
+from kgmem.terms import show
 
 _new_record: Callable[..., Record] = tuple.__new__  # twice as quick as Record(...)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from kgmem.clock import to_tick
+from kgmem.codes import decode_term
 from kgmem.filing import remove
 from kgmem.qualifiers import decode_qualifiers, encode_qualifiers, value_needle
 from kgmem.session import Session
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, Kind, Pattern, Shelf, Sieve, Store, key_of, shelves
-from kgmem.terms import Blank, Literal, Scalar, decode_term
+from kgmem.terms import Blank, Literal, Scalar
 from kgmem.timeline import recording
 
 

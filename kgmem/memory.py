@@ -7,11 +7,12 @@ from types import MappingProxyType
 from typing import Any
 
 from kgmem.clock import Time, from_tick
+from kgmem.codes import decode_head, decode_name, decode_term
 from kgmem.qualifiers import decode_qualifiers
 from kgmem.state import AgentState
 from kgmem.stores.protocol import Kind, Record
 from kgmem.strength import strength_now
-from kgmem.terms import MARK, Head, Scalar, Term, Triple, decode_head, decode_name, decode_term
+from kgmem.terms import MARK, Head, Scalar, Term, Triple
 
 OWN_QUALIFIER: dict[Kind, str] = {
     "short_term": "current_time",

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from kgmem import filing
 from kgmem.clock import Time, forward_tick, from_tick
+from kgmem.codes import CodedTriple
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.settings import POLICIES
 from kgmem.stores.protocol import Record, Scope
-from kgmem.terms import CodedTriple, show
+from kgmem.terms import show
 from kgmem.timeline.recording import record_episode
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from kgmem.clock import to_tick
+from kgmem.codes import decode_name, encode_head, encode_relation, encode_term, is_name, known_names
 from kgmem.errors import InputError
 from kgmem.filing import general_head
 from kgmem.memory import Memory, to_memory
 from kgmem.qualifiers import check_mapping, pair_needle
 from kgmem.settings import Generalize, check_choice, check_real
 from kgmem.stores.protocol import Pattern, Sieve, Store
-from kgmem.terms import decode_name, encode_head, encode_relation, encode_term, is_name, known_names
 
 
 def encode_pattern(head: object, relation: object, tail: object) -> Pattern:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kgmem.clock import Time
+from kgmem.codes import CodedTriple
 from kgmem.stores.protocol import Kind
-from kgmem.terms import CodedTriple
 
 
 class Row(NamedTuple):

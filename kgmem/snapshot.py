@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from kgmem.codes import CodedTriple
 from kgmem.state import AgentState
 from kgmem.stores.protocol import Kind, Record
-from kgmem.terms import CodedTriple
 
 Progress: TypeAlias = Callable[[int], None]
 """Called with the number of further items done."""

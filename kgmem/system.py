@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgmem import configuring, filing, forgetting, observing, recalling
 from kgmem.clock import Time, TimeLike, from_tick, remembered_tick
+from kgmem.codes import CodedTriple, encode_term, encode_triple, encode_triples
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.qualifiers import encode_qualifiers
@@ -28,17 +29,7 @@ from kgmem.settings import (
 )
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, KINDS, Pattern
-from kgmem.terms import (
-    Blank,
-    CodedTriple,
-    Head,
-    Scalar,
-    Term,
-    check_text,
-    encode_term,
-    encode_triple,
-    encode_triples,
-)
+from kgmem.terms import Blank, Head, Scalar, Term, check_text
 from kgmem.timeline import Timeline
 from kgmem.views import MemoryView
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from kgmem import filing, strength
 from kgmem.checking import record_fault, state_fault
 from kgmem.clock import from_tick
+from kgmem.codes import decode_triple
 from kgmem.errors import InputError
 from kgmem.rows import LoadReport
 from kgmem.session import Session
@@ -16,7 +17,7 @@ from kgmem.settings import StoredSettings
 from kgmem.snapshot import Change, Progress, Snapshot
 from kgmem.stores.protocol import KINDS, Record, Shelf, Store, key_of, shelves
 from kgmem.system import MemorySystem
-from kgmem.terms import decode_triple, show
+from kgmem.terms import show
 from kgmem.timeline.recording import reconfigure
 
 T = TypeVar("T")

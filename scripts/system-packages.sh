@@ -12,7 +12,7 @@ has chromium || has chromium-browser || has google-chrome || { apt="$apt chromiu
 [ -n "$apt" ] || exit 0
 
 if has apt-get; then
-    install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq$apt"
+    install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends$apt"
     if [ "$(id -u)" = 0 ]; then exec sh -c "$install"; fi
     if sudo -n true 2>/dev/null; then exec sudo sh -c "$install"; fi
     echo "The tests need more programs. Run: sudo apt-get install$apt" >&2

@@ -4,12 +4,16 @@ import contextlib
 import os
 from dataclasses import dataclass, field
 
+import neo4j
 import pytest
 
 from kgmem.stores import launcher
 from kgmem.stores.launcher import docker
 from kgmem.stores.launcher.home import Home
 from kgmem.stores.launcher.java import JavaEngine
+
+# These servers live for minutes, in which Java's optimising compiler costs more CPU time than it saves.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @dataclass(frozen=True)
@@ -98,3 +102,17 @@ def private_neo4j(tmp_path_factory):
         yield lambda **options: servers.enter_context(
             PrivateServer(tmp_path_factory.mktemp("kgmem-home"), **options)
         )
+
+
+@pytest.fixture
+def session(neo4j_server):
+    """The driver's own session on the shared server."""
+    uri, auth = neo4j_server.uri, neo4j_server.auth
+    with neo4j.GraphDatabase.driver(uri, auth=auth) as driver, driver.session() as opened:
+        yield opened
+
+
+def operators(plan):
+    yield plan
+    for child in plan.get("children", ()):
+        yield from operators(child)

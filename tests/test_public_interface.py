@@ -53,7 +53,8 @@ def command_lines(name, command):
     yield name
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     yield from (f"{name} takes an argument in place {place}" for place in range(len(arguments)))
-    yield from (f"{name} {flag}" for each in command.params if each not in arguments for flag in each.opts)
+    options = [each for each in command.params if each not in arguments]
+    yield from (f"{name} {flag}" for each in options for flag in [*each.opts, *each.secondary_opts])
     yield f"{name} needs {[each.opts[0] for each in command.params if each.required]}"
     for child_name, child in getattr(command, "commands", {}).items():
         yield from command_lines(f"{name} {child_name}", child)

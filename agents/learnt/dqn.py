@@ -115,7 +115,7 @@ class Learner:
     def loss(self, runs: Transitions) -> Tensor:
         phase, inputs = self._phase, self._brain.inputs(runs.states)
         steps = (phase.segment + 1, -1)
-        online = self._online(inputs).unflatten(0, steps)
+        online = torch.unflatten(self._online(inputs), 0, steps)
         choices = online.shape[2]
         actions, rewards, last = (
             torch.unflatten(torch.from_numpy(a), 0, steps).to(online.device) for a in runs[1:]

@@ -14,6 +14,7 @@ from rdflib.plugins.stores.memory import SimpleMemory
 from rdflib.term import Node
 
 from kgmem.clock import to_tick
+from kgmem.codes import decode_term, encode_term
 from kgmem.errors import InputError, StoreError
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.document import scalar
@@ -21,7 +22,7 @@ from kgmem.formats.rdf.exported import time_of
 from kgmem.qualifiers import pair_needle
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, KINDS, Kind, Pattern, Record, Shelf, Sieve, shelves
-from kgmem.terms import Blank, Literal, decode_term, encode_term
+from kgmem.terms import Blank, Literal
 
 if TYPE_CHECKING:
     from kgmem.system import MemorySystem

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from kgmem import MemorySystem, Var
+from kgmem.codes import split_triple
 from kgmem.formats.plain import memory_to_json, to_json
 from kgmem.mcp.arguments import (
     DEFAULT_LIMIT,
@@ -24,7 +25,6 @@ from kgmem.mcp.arguments import (
     read_time,
 )
 from kgmem.mcp.replies import bounded, clipped
-from kgmem.terms import split_triple
 
 _TRIPLES = (
     "A list of [head, relation, tail]. Heads and relations are text; a tail may be a number or boolean."

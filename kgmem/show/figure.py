@@ -9,12 +9,12 @@ import warnings
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import decode_term, encode_term
 from kgmem.formats.files import replacing
 from kgmem.show import words
 from kgmem.show.excerpt import check_name, take_excerpt
 from kgmem.show.neighbourhood import Pair, drawable, pairs_of
 from kgmem.show.target import check_target
-from kgmem.terms import decode_term, encode_term
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

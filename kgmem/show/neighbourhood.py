@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from kgmem.terms import encode_term
+from kgmem.codes import encode_term
 
 if TYPE_CHECKING:
     from kgmem import Memory

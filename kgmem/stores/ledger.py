@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from kgmem.state import AgentState
+from kgmem.stores.protocol import Store
 
 
 class Ledger(NamedTuple):
@@ -25,3 +27,22 @@ class Ledger(NamedTuple):
             return cls(AgentState.from_plain(plain), plain["serial"], tuple(plain["sizes"]))
         except (KeyError, TypeError) as error:
             raise ValueError(text) from error
+
+
+class Counted(Protocol):
+    size: int
+
+
+class DurableStore(Store):
+    """A store whose shelves know their sizes from the ledger."""
+
+    durable = True
+    _shelves: Sequence[Counted]
+
+    def _ledger(self) -> Ledger:
+        return Ledger(self.state, self.serial, tuple(shelf.size for shelf in self._shelves))
+
+    def _take(self, ledger: Ledger) -> None:
+        self.state, self.serial, sizes = ledger
+        for shelf, size in zip(self._shelves, sizes, strict=True):
+            shelf.size = size

@@ -7,21 +7,16 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from kgmem.clock import Time, TimeLike, to_tick
-from kgmem.errors import InputError
-from kgmem.terms import (
-    BLANK_PREFIX,
-    Blank,
+from kgmem.codes import (
     CodedTriple,
-    Triple,
-    Var,
-    check_number,
     decode_triple,
     encode_relation,
     encode_term,
     encode_triple,
     encode_triples,
-    show,
 )
+from kgmem.errors import InputError
+from kgmem.terms import BLANK_PREFIX, Blank, Triple, Var, check_number, show
 from kgmem.timeline.cue import Cue
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from kgmem.terms import BLANK_PREFIX, MARK, CodedTriple
+from kgmem.codes import CodedTriple
+from kgmem.terms import BLANK_PREFIX, MARK
 
 IDLE_POOLS = 4096
 """Forgetting an idle node is always safe, so a stream of ever new shapes cannot grow the pools for good."""

@@ -8,22 +8,18 @@ from itertools import islice
 from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
-from kgmem.errors import InputError
-from kgmem.settings import check_real
-from kgmem.terms import (
-    Blank,
-    Head,
-    Term,
-    Var,
+from kgmem.codes import (
     decode_name,
     decode_term,
     encode_head,
     encode_relation,
     encode_term,
     known_names,
-    show,
     split_triple,
 )
+from kgmem.errors import InputError
+from kgmem.settings import check_real
+from kgmem.terms import Blank, Head, Term, Var, show
 
 CUE_TRIPLES = 10_000
 TIME_LIMIT = 10.0

@@ -7,9 +7,10 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from kgmem.codes import CodedTriple, decode_triple
 from kgmem.errors import StoreError
 from kgmem.snapshot import Change
-from kgmem.terms import CodedTriple, decode_triple, show
+from kgmem.terms import show
 from kgmem.timeline.cue import Cue, Deadline, Query
 from kgmem.timeline.index import ORDINALS, Index
 from kgmem.timeline.protocol import Found, Side

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from kgmem.terms import CodedTriple
+from kgmem.codes import CodedTriple
 
 if TYPE_CHECKING:
     from kgmem.snapshot import Change

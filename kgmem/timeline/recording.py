@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import CodedTriple, decode_triple, encode_relation, encode_triple_set
 from kgmem.errors import InputError
-from kgmem.terms import CodedTriple, decode_triple, encode_relation, encode_triple_set, show
+from kgmem.terms import show
 from kgmem.timeline.blanks import is_blank
 
 if TYPE_CHECKING:

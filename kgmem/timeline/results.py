@@ -9,8 +9,9 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from kgmem.clock import Time
+from kgmem.codes import decode_term, decode_triple
 from kgmem.errors import InputError
-from kgmem.terms import Term, Triple, decode_term, decode_triple
+from kgmem.terms import Term, Triple
 from kgmem.timeline.cue import DECIMALS, CueTriple, Query, are_short_decimals
 from kgmem.timeline.protocol import Found
 

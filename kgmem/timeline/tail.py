@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from kgmem.terms import CodedTriple
+from kgmem.codes import CodedTriple
 from kgmem.timeline.blanks import BlankPool
 
 Edge: TypeAlias = CodedTriple

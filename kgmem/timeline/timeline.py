@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from kgmem import limits
 from kgmem.clock import Time, TimeLike, forward_tick, from_tick, show_tick, to_tick
+from kgmem.codes import CodedTriple, decode_triple, encode_triples, gather_triples
 from kgmem.errors import InputError
 from kgmem.settings import check_flag, check_real
 from kgmem.state import AgentState, new_state
-from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triples, gather_triples, show
+from kgmem.terms import Triple, show
 from kgmem.timeline.cue import TIME_LIMIT, Cue, CueTriple, Deadline, Query, check_weights, to_units
 from kgmem.timeline.protocol import Side
 from kgmem.timeline.recording import record_episode, update_episode

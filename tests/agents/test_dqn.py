@@ -179,3 +179,30 @@ def test_each_encoder_learns_the_only_perfect_filing(encoder, tmp_path):
     assert min(scores(LearntAgent(trainer.brain), [world], range(10))) < 8
     list(trainer.rounds())
     assert set(scores(LearntAgent(trainer.brain), [world], range(10))) == {8}
+
+
+def corner_world():
+    """The only object is three moves away, round a corner, and the other way is a dead end."""
+    layout = {room: dict.fromkeys(["north", "east", "south", "west"], "wall") for room in "abcde"}
+    for here, way, back, there in ["aewb", "bewc", "cewd", "dsne"]:
+        sides = {side[0]: side for side in layout[here]}
+        layout[here][sides[way]], layout[there][sides[back]] = there, here
+    nothing = {"independent": {}, "dependent": {}}
+    return {
+        "room_config": layout,
+        "object_init_config": {"static": {"key": {"e": 1}}, "agent": {"agent": {"b": 1}}, **nothing},
+        "object_transition_config": nothing,
+        "object_question_probs": {"static": {"key": 1}, **nothing},
+    }
+
+
+@pytest.mark.parametrize("encoder", ["lstm", "gnn"])
+def test_each_encoder_learns_the_shortest_walk_and_keeps_what_it_finds(encoder, tmp_path):
+    world = tmp_path / "world.json"
+    world.write_text(json.dumps(corner_world()))
+    config = preset(task="rooms", capacity=2, encoder=encoder, world=str(world))
+    small = {"rounds": 3, "episodes": 8, "updates": 24, "validate_every": 2, "validation_episodes": 4}
+    trainer = Trainer(replace(config, phases=tuple(replace(phase, **small) for phase in config.phases)))
+    assert max(LearntAgent(trainer.brain).scores([world], range(2))) < 970
+    list(trainer.rounds())
+    assert set(scores(LearntAgent(trainer.brain), [world], range(2))) == {10 * (100 - 3)}

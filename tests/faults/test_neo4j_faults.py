@@ -18,8 +18,16 @@ FACT = ("mug", "at", "sink")
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with PrivateServer(tmp_path_factory.mktemp("kgmem-home"), database="orchard") as server:
-        yield server
+    """Clients that call it localhost are routed to an address at which nothing listens."""
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        settings = {
+            "server.bolt.advertised_address": f"127.0.0.1:{ours.getsockname()[1]}",
+            "dbms.routing.client_side.enforce_for_domains": "localhost",
+        }
+        home = tmp_path_factory.mktemp("kgmem-home")
+        with PrivateServer(home, database="orchard", settings=settings) as server:
+            yield server
 
 
 @pytest.fixture
@@ -78,6 +86,13 @@ def test_routing_and_a_named_database(server):
 
 def test_routing_works_through_a_mapped_port(server, proxy):
     with connect(server, proxy.uri.replace("bolt://", "neo4j://")) as memory:
+        assert memory.observe([FACT]) == 1
+
+
+def test_an_advertised_address_that_cannot_be_reached_points_to_bolt(server):
+    with pytest.raises(kgmem.StoreError, match="use bolt://"):
+        connect(server, f"neo4j://localhost:{server.port}")
+    with connect(server, f"bolt://localhost:{server.port}") as memory:
         assert memory.observe([FACT]) == 1
 
 

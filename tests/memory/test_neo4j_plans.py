@@ -1,9 +1,9 @@
 """What the server does for each call, counted in statements and db hits, which do not depend on timing."""
 
-import neo4j
 import pytest
 
 from kgmem import cypher
+from tests.neo4j_server import operators
 
 
 def fact(number):
@@ -21,21 +21,6 @@ def spy(memory):
 
     link.stream, link.begin = noting_stream, lambda: sent.append(("BEGIN", {})) or begin()
     return sent
-
-
-def operators(plan):
-    yield plan
-    for child in plan.get("children", ()):
-        yield from operators(child)
-
-
-@pytest.fixture
-def session(neo4j_server):
-    with (
-        neo4j.GraphDatabase.driver(neo4j_server.uri, auth=neo4j_server.auth) as driver,
-        driver.session() as it,
-    ):
-        yield it
 
 
 def hits(session, name, parameters):

@@ -1,4 +1,3 @@
-import neo4j
 import pytest
 
 from kgmem.stores.neo4j.link import Link
@@ -11,15 +10,6 @@ def short_chapters(monkeypatch):
     monkeypatch.setattr(layout, "BUSY_BOUNDS", 4)
     monkeypatch.setattr(layout, "UNION_EDGES", 2)
     monkeypatch.setattr(layout, "UNION_BOUNDS", 4)
-
-
-@pytest.fixture
-def session(neo4j_server):
-    with (
-        neo4j.GraphDatabase.driver(neo4j_server.uri, auth=neo4j_server.auth) as driver,
-        driver.session() as opened,
-    ):
-        yield opened
 
 
 @pytest.fixture

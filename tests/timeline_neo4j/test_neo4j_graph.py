@@ -7,6 +7,7 @@ import pytest
 
 from kgmem import Blank, InputError, Var, cypher
 from kgmem.stores.neo4j.timeline import buffer, windows
+from tests.neo4j_server import operators
 
 pytestmark = pytest.mark.usefixtures("short_chapters")
 
@@ -145,12 +146,6 @@ def test_a_search_stops_at_its_time_limit_in_a_batch_too(stores):
     assert memory.timeline.match(cue, time_limit=300).time == 100
 
 
-def operators(plan):
-    yield plan["operatorType"].partition("@")[0]
-    for child in plan.get("children", ()):
-        yield from operators(child)
-
-
 def test_every_statement_seeks_and_none_scans(stores, session, statements, monkeypatch):
     monkeypatch.setattr(windows, "EFFORTS", (windows.Effort(8, 99, False), windows.Effort(8, 99, True)))
     memory = fill(stores.open("neo4j"), range(100))
@@ -170,7 +165,7 @@ def test_every_statement_seeks_and_none_scans(stores, session, statements, monke
         with session.begin_transaction() as transaction:
             plan = transaction.run(f"PROFILE {cypher.statement(name)}", parameters).consume().profile
             transaction.rollback()
-        used = set(operators(plan))
+        used = {operator["operatorType"].partition("@")[0] for operator in operators(plan)}
         assert any("IndexSeek" in operator for operator in used), (name, used)
         assert not any("Scan" in operator for operator in used), (name, used)
 

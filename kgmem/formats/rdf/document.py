@@ -14,12 +14,13 @@ from typing import Any, BinaryIO, TypeAlias, cast
 
 import pyoxigraph as ox
 
+from kgmem.codes import CodedTriple, encode_name, encode_term
 from kgmem.errors import InputError
 from kgmem.formats import limits
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.source import Source
 from kgmem.limits import INT_MAX, INT_MIN
-from kgmem.terms import BLANK_PREFIX, XSD, CodedTriple, Scalar, check_text, encode_name, encode_term, show
+from kgmem.terms import BLANK_PREFIX, XSD, Scalar, check_text, show
 
 Node: TypeAlias = dict[str, Any]
 """What is said of one of kgmem's own nodes, by predicate. AT gives the place of its first triple."""

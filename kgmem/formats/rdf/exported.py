@@ -8,6 +8,7 @@ from typing import Any
 
 from kgmem import strength
 from kgmem.clock import Clock, Time, clock_of, to_tick
+from kgmem.codes import CodedTriple, is_name
 from kgmem.errors import InputError
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.document import AT, Document, Node, own_label
@@ -16,7 +17,7 @@ from kgmem.settings import STORED, StoredSettings, check_count, check_flag, chec
 from kgmem.snapshot import Change, Snapshot
 from kgmem.state import AgentState
 from kgmem.stores.protocol import KINDS, Kind, Record
-from kgmem.terms import BLANK_PREFIX, MARK, CodedTriple, is_name, show
+from kgmem.terms import BLANK_PREFIX, MARK, show
 
 _KNOWN = frozenset((AT, *v.PARTS, *v.OWN_QUALIFIER.values(), v.PINNED, v.SERIAL, v.SINCE, v.WRITTEN_STRENGTH))
 _REMEDY = "The export is cut short or was altered: export it again."

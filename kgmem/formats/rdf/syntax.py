@@ -12,8 +12,9 @@ from typing import TypeAlias
 
 import pyoxigraph
 
+from kgmem.codes import CodedTriple, decode_term
 from kgmem.formats.rdf import vocabulary as v
-from kgmem.terms import Blank, CodedTriple, Literal, decode_term
+from kgmem.terms import Blank, Literal
 
 Pairs: TypeAlias = Iterable[tuple[str, str]]
 """Predicates and objects, already spelt."""

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from kgmem.clock import from_tick
+from kgmem.codes import CodedTriple
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.syntax import Blocks, Lines
 from kgmem.snapshot import Change, Progress, Snapshot
 from kgmem.state import AgentState
 from kgmem.stores.protocol import KINDS, Kind, Record
-from kgmem.terms import CodedTriple
 
 _REMEMBERED_EDGES = 200_000
 

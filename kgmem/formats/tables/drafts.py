@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from kgmem.codes import CodedTriple
 from kgmem.errors import InputError
 from kgmem.formats.options import ReadOptions
 from kgmem.formats.parsed import Parsed
@@ -16,7 +17,7 @@ from kgmem.qualifiers import encode_qualifiers
 from kgmem.rows import Row
 from kgmem.settings import check_real
 from kgmem.stores.protocol import KINDS
-from kgmem.terms import CodedTriple, show
+from kgmem.terms import show
 
 _KEYWORDS: dict[str, Mapping[str, Any]] = {
     "kind": {**{kind: kind for kind in KINDS}, "short-term": "short_term", "both": None},

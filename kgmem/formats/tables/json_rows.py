@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from kgmem.codes import encode_triple
 from kgmem.errors import InputError
 from kgmem.formats import limits
 from kgmem.formats.options import ReadOptions
@@ -26,7 +27,7 @@ from kgmem.formats.tables.columns import (
 )
 from kgmem.formats.tables.drafts import Drafts, joined_time
 from kgmem.formats.tables.strict_json import decode
-from kgmem.terms import encode_triple, show
+from kgmem.terms import show
 
 _LIST_OF_ROWS = re.compile(rb"\s*\[\s*[\[{\]]")
 _SPACE = re.compile(r"\s*")

@@ -12,8 +12,8 @@ from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
 from kgmem.stores.file import shelf, timeline
 from kgmem.stores.file.database import Database
-from kgmem.stores.ledger import Ledger
-from kgmem.stores.protocol import KINDS, Scope, Store, T
+from kgmem.stores.ledger import DurableStore, Ledger
+from kgmem.stores.protocol import KINDS, Scope, T
 
 SCHEMA = (
     """CREATE TABLE agent (
@@ -49,9 +49,9 @@ def agents_in_file(path: Path, access: Access) -> list[str]:
         return [name for _, name, _, _ in _agents(database)]
 
 
-class FileStore(Store):
-    durable = True
+class FileStore(DurableStore):
     remote = False
+    _shelves: list[shelf.FileShelf]
 
     def __init__(self, path: Path, agent: str, access: Access) -> None:
         self.place = f"in {path}"
@@ -66,14 +66,6 @@ class FileStore(Store):
         self._shelves = [shelf.FileShelf(kind, self._database, agent_id) for kind in KINDS]
         self.short_term, self.episodic, self.semantic = self._shelves
         self.timeline = self._timeline = timeline.FileTimeline(self._database, agent_id)
-
-    def _ledger(self) -> Ledger:
-        return Ledger(self.state, self.serial, tuple(each.size for each in self._shelves))
-
-    def _take(self, ledger: Ledger) -> None:
-        self.state, self.serial, sizes = ledger
-        for each, size in zip(self._shelves, sizes, strict=True):
-            each.size = size
 
     def _catch_up(self) -> None:
         database = self._database

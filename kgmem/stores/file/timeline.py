@@ -11,10 +11,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import CodedTriple
 from kgmem.stores.file.timeline_blocks import FileBlocks
 from kgmem.stores.file.timeline_index import FileIndex
 from kgmem.stores.file.timeline_rows import SCHEMA, Table, to_json, unzipped, zipped
-from kgmem.terms import CodedTriple
 from kgmem.timeline.history import History, Span, full_timeline
 from kgmem.timeline.index import ORDINALS, EdgeIndex
 from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, Tail, mentions

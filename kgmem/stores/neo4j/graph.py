@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from kgmem.codes import decode_term
 from kgmem.stores.neo4j.link import Link
 from kgmem.stores.neo4j.shelf import (
     NO_LIMIT,
@@ -16,7 +17,7 @@ from kgmem.stores.neo4j.shelf import (
     to_record,
 )
 from kgmem.stores.protocol import Pattern, Record, Sieve
-from kgmem.terms import Blank, Literal, decode_term
+from kgmem.terms import Blank, Literal
 
 _ROWS = 4_000  # to a statement, which the server has to hold whole
 

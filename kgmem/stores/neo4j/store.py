@@ -14,14 +14,14 @@ from typing import Any
 
 from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
-from kgmem.stores.ledger import Ledger
+from kgmem.stores.ledger import DurableStore, Ledger
 from kgmem.stores.neo4j import commits, instalments
 from kgmem.stores.neo4j.graph import MemoryGraph
 from kgmem.stores.neo4j.link import Link
 from kgmem.stores.neo4j.schema import FORMAT, ensure_schema
 from kgmem.stores.neo4j.server import Forbidden, Server, Unreachable
 from kgmem.stores.neo4j.timeline import Neo4jTimeline
-from kgmem.stores.protocol import ANY, Pattern, Record, Scope, Sieve, Store, T
+from kgmem.stores.protocol import ANY, Pattern, Record, Scope, Sieve, T
 
 
 def agents_on_server(uri: str, access: Access) -> list[str]:
@@ -29,8 +29,7 @@ def agents_on_server(uri: str, access: Access) -> list[str]:
         return [name for (name,) in server.run_alone("agent/list")]
 
 
-class Neo4jStore(Store):
-    durable = True
+class Neo4jStore(DurableStore):
     remote = True
 
     def __init__(self, uri: str, agent: str, access: Access) -> None:
@@ -45,21 +44,13 @@ class Neo4jStore(Store):
         self._keeper = Link(server, agent)
         """Holds the turn for a write that may take several transactions."""
         self._graph = MemoryGraph(link, lambda: self.state.settings.clock == "wall")
-        self.short_term, self.episodic, self.semantic = self._graph.shelves
+        self.short_term, self.episodic, self.semantic = self._shelves = self._graph.shelves
         self.timeline = self._timeline = Neo4jTimeline(link, agent)
         self._revision: int | None = None
         self._may_lock = True
         self._scope: Scope = "plain"
         self._unpaid_rows = 0
         self._paid = self._clearing = False
-
-    def _ledger(self) -> Ledger:
-        return Ledger(self.state, self.serial, tuple(shelf.size for shelf in self._graph.shelves))
-
-    def _take(self, ledger: Ledger) -> None:
-        self.state, self.serial, sizes = ledger
-        for shelf, size in zip(self._graph.shelves, sizes, strict=True):
-            shelf.size = size
 
     def _catch_up(self, rows: Sequence[Any]) -> None:
         revision, version, text, unfinished = rows[0][:4] if rows else (None, None, "", None)

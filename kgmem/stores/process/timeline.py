@@ -12,9 +12,10 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from kgmem.codes import CodedTriple, decode_triple, encode_triple
 from kgmem.snapshot import Change
 from kgmem.stores.process.timeline_tail import IndexedTail
-from kgmem.terms import CodedTriple, Triple, decode_triple, encode_triple
+from kgmem.terms import Triple
 from kgmem.timeline.history import History, Span, full_timeline
 from kgmem.timeline.index import ORDINALS, EdgeIndex
 from kgmem.timeline.tail import ORIGIN, Checkpoint, Run, mentions

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kgmem.terms import Blank, CodedTriple, encode_name, encode_triple, encode_value, known_names
+from kgmem.codes import CodedTriple, encode_name, encode_triple, encode_value, known_names
+from kgmem.terms import Blank
 from kgmem.timeline.blanks import BlankPool, Lease
 from kgmem.timeline.index import EdgeIndex
 from kgmem.timeline.tail import Checkpoint, Edge, Run

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import CodedTriple, decode_term
 from kgmem.stores.neo4j.timeline import layout
 from kgmem.stores.neo4j.timeline.layout import Header
-from kgmem.terms import MARK, CodedTriple, Literal, decode_term
+from kgmem.terms import MARK, Literal
 from kgmem.timeline.blanks import is_blank
 
 if TYPE_CHECKING:

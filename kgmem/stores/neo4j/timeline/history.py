@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import CodedTriple
 from kgmem.snapshot import Change
 from kgmem.stores.neo4j.timeline import layout
 from kgmem.stores.neo4j.timeline.layout import WORD, Header, Piece
-from kgmem.terms import CodedTriple, show
+from kgmem.terms import show
 
 if TYPE_CHECKING:
     from kgmem.stores.neo4j.link import Link

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection
 
-from kgmem.terms import CodedTriple
+from kgmem.codes import CodedTriple
 from kgmem.timeline.blanks import BlankPool, is_blank
 
 

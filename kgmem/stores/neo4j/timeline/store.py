@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from kgmem.codes import CodedTriple
 from kgmem.limits import INT_MAX
 from kgmem.stores.neo4j.timeline import buffer, history, layout
 from kgmem.stores.neo4j.timeline.buffer import Draft
@@ -14,7 +15,6 @@ from kgmem.stores.neo4j.timeline.labels import JournaledPool
 from kgmem.stores.neo4j.timeline.layout import Header
 from kgmem.stores.neo4j.timeline.probe import Plans
 from kgmem.stores.neo4j.timeline.search import Search
-from kgmem.terms import CodedTriple
 from kgmem.timeline.cue import Cue, Deadline, Query
 from kgmem.timeline.recording import checked_changes
 
