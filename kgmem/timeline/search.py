@@ -6,14 +6,15 @@ from collections.abc import Sequence
 
 from pyroaring import BitMap
 
+from kgmem.timeline.backtracking import Backtracking, Outcome
 from kgmem.timeline.cue import Cue, Deadline, Query
-from kgmem.timeline.join import WIDE, Join, Outcome
+from kgmem.timeline.join import WIDE, Join
 from kgmem.timeline.scoring import best_episode
 from kgmem.timeline.sieve import Sieve
 from kgmem.timeline.surface import leaf_times
 from kgmem.timeline.view import UNLIMITED, View
 
-LARGE = 8
+LARGE = 20
 """From this many variables, a join that takes over `TRIALS_A_VARIABLE` gets the help of a sieve."""
 TRIALS_A_VARIABLE = 4
 SMALL_TRIALS = 2000
@@ -51,7 +52,8 @@ def _solve(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
     if not episodes:
         return
     count = len(join.links)
-    outcome = join.run(view, episodes, TRIALS_A_VARIABLE * count if count >= LARGE else SMALL_TRIALS, WIDE)
+    budget = TRIALS_A_VARIABLE * count if count >= LARGE else SMALL_TRIALS
+    outcome = Backtracking(join, view, budget).run(episodes, WIDE)
     if outcome == "long":
         outcome, episodes = _solve_long(join, view, episodes)
     if outcome == "wide":
@@ -67,7 +69,7 @@ def _solve_long(join: Join, view: View, episodes: BitMap) -> tuple[Outcome, BitM
         episodes = join.unsettled(sieve.episodes)
         if not episodes:
             return "done", episodes
-        outcome = join.run(view, episodes, budget if more else UNLIMITED, WIDE, sieve.supports)
+        outcome = Backtracking(join, view, budget if more else UNLIMITED, sieve.supports).run(episodes, WIDE)
         if outcome != "long":
             return outcome, episodes
 
@@ -83,11 +85,11 @@ def _solve_wide(cue: Cue, join: Join, view: View, episodes: BitMap) -> None:
         join.deadline.check()
         if share.max() <= join.newest:
             return
-        join.run(block, share, UNLIMITED, UNLIMITED * 8)
+        Backtracking(join, block, UNLIMITED).run(share, UNLIMITED * 8)
         spent += runs // _RUNS_A_TRIAL
         if spent >= width and join.newest < share.min():
             episodes = join.unsettled(episodes).copy()
             episodes.remove_range(share.min(), UNLIMITED)
-            if not episodes or join.run(view, episodes, UNLIMITED, width) == "done":
+            if not episodes or Backtracking(join, view, UNLIMITED).run(episodes, width) == "done":
                 return
             width *= 8

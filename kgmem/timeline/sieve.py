@@ -15,7 +15,8 @@ from typing import TypeAlias
 from pyroaring import BitMap
 
 from kgmem.terms import BLANK_PREFIX
-from kgmem.timeline.join import WIDE, Join, Supports
+from kgmem.timeline.backtracking import Supports
+from kgmem.timeline.join import WIDE, Join
 from kgmem.timeline.scoring import in_at_least
 from kgmem.timeline.surface import union
 from kgmem.timeline.view import View

@@ -3,7 +3,7 @@ import pytest
 from kgmem.stores.file import timeline as file_timeline
 from kgmem.stores.file import timeline_index, timeline_postings
 from kgmem.stores.process import timeline as process_timeline
-from kgmem.timeline import index, join, scoring, search, surface, view
+from kgmem.timeline import backtracking, index, scoring, search, surface, view
 
 
 @pytest.fixture
@@ -23,5 +23,5 @@ def tiny(monkeypatch):
     monkeypatch.setattr(search, "SMALL_TRIALS", 6)
     for module in (index, view):
         monkeypatch.setattr(module, "NARROW", 2)
-    for module in (join, search, surface):
+    for module in (backtracking, search, surface):
         monkeypatch.setattr(module, "WIDE", 2)
