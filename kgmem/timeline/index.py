@@ -25,13 +25,14 @@ _NOTHING: dict[str, None] = {}
 class Index(Protocol):
     """What a search reads. It lists open edges too, but their open runs may be missing from its times.
 
-    With a `limit`, a method gives None in place of more nodes than that.
+    With a `limit`, a method gives None in place of more nodes than that. It may leave out the times
+    before `since`.
     """
 
-    def times(self, edge: Edge) -> BitMap | None:
+    def times(self, edge: Edge, since: int) -> BitMap | None:
         """The caller may add ordinals at which the edge held, and must not otherwise change the bitmap."""
 
-    def any_times(self, head: str, relation: str) -> BitMap: ...
+    def any_times(self, head: str, relation: str, since: int) -> BitMap: ...
 
     def tails(self, head: str, relation: str, blank: bool, limit: int) -> Collection[str] | None: ...
 
@@ -248,14 +249,14 @@ class EdgeIndex:
             if slot and slot.any is not None:
                 slot.any = self._union(slot)
 
-    def times(self, edge: Edge) -> BitMap | None:
+    def times(self, edge: Edge, since: int) -> BitMap | None:
         try:
             times = self._times[self.relations[edge[1]].slots[edge[0]].tails[edge[2]]]
         except KeyError:
             return None
         return times if type(times) is BitMap else _to_bitmap(times)
 
-    def any_times(self, head: str, relation: str) -> BitMap:
+    def any_times(self, head: str, relation: str, since: int) -> BitMap:
         slot = self.relations[relation].slots.get(head) if relation in self.relations else None
         return BitMap() if slot is None else self._union(slot) if slot.any is None else slot.any
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 from pyroaring import BitMap
 
@@ -11,8 +12,8 @@ from kgmem.timeline.cue import Cue, Deadline, Query
 from kgmem.timeline.join import WIDE, Join
 from kgmem.timeline.scoring import best_episode
 from kgmem.timeline.sieve import Sieve
-from kgmem.timeline.surface import leaf_times
-from kgmem.timeline.view import UNLIMITED, View
+from kgmem.timeline.surface import Surface, leaf_times, union
+from kgmem.timeline.view import UNLIMITED, View, span
 
 LARGE = 20
 """From this many variables, a join that takes over `TRIALS_A_VARIABLE` gets the help of a sieve."""
@@ -20,25 +21,66 @@ TRIALS_A_VARIABLE = 4
 SMALL_TRIALS = 2000
 """A smaller one gets it after this many, or it would retry a part that fails under every other binding."""
 
+RECENT = 32_768
+"""A long history's newest episodes are searched first. They mostly settle it, and a file reads only those."""
+
+Scored = tuple[int, list[bool]]
+"""An episode, and whether each leaf holds in it."""
+
 _EDGES_A_TRIAL = 4
 _RUNS_A_TRIAL = 8  # reading this many runs from a block costs about as much as trying one candidate
 
 
 def search(query: Query, view: View, episodes: BitMap) -> tuple[int, list[str] | None, Sequence[bool]] | None:
     """As `TimelineStore.match`, with an ordinal for the tick."""
-    cue, deadline, allowed = query.cue, query.deadline, episodes
-    unwanted = leaf_times(query.negative, view, episodes, deadline) if query.negative else []
-    for times in unwanted:
-        allowed = allowed - times
-    join = Join(cue, deadline, every=False)
-    _solve(cue, join, view, allowed)
-    if join.newest >= 0:
-        return join.newest, join.binding(view), ()
+    cue, deadline, parts = query.cue, query.deadline, _parts(view, episodes)
+    join, unwanted = Join(cue, deadline, every=False), []
+    for view, allowed in parts:
+        unwanted.append(leaf_times(query.negative, view, allowed, deadline) if query.negative else [])
+        for times in unwanted[-1]:
+            allowed = allowed - times
+        _solve(cue, join, view, allowed)
+        if join.newest >= 0:
+            return join.newest, join.binding(view), ()
     if query.exact:
         return None
-    leaves = leaf_times(cue, view, episodes, deadline) + unwanted
-    best = best_episode(leaves, query.units, deadline)
-    return None if best is None else (best, None, [best in times for times in leaves])
+    best = _best(query, leaf_times(cue, *parts[0], deadline) + unwanted[0])
+    if len(parts) > 1:
+        best = _best_with_older(query, best, *parts[1], unwanted[1])
+    return best and (best[0], None, best[1])
+
+
+def _parts(view: View, episodes: BitMap) -> list[tuple[View, BitMap]]:
+    if len(episodes) <= 4 * RECENT:
+        return [(view, episodes)]
+    first = episodes.max() + 1 - RECENT
+    older = episodes & span(0, first)
+    return [(view.since(first), episodes - older), (view, older)]
+
+
+def _best(query: Query, leaves: list[BitMap]) -> Scored | None:
+    best = best_episode(leaves, query.units, query.deadline)
+    return None if best is None else (best, [best in times for times in leaves])
+
+
+def _best_with_older(
+    query: Query, recent: Scored | None, view: View, older: BitMap, unwanted: list[BitMap]
+) -> Scored | None:
+    """To beat the best recent episode, an older one must gain a positive leaf or lose a negative one."""
+    cue = query.cue
+    if recent is None:
+        return _best(query, leaf_times(cue, view, older, query.deadline) + unwanted)
+    (episode, held), surface = recent, Surface(cue, view, older, query.deadline)
+    gained = (surface.leaf(leaf) for leaf, holds in zip(cue.leaves, held, strict=False) if not holds)
+    lost = (older - times for times, holds in zip(unwanted, held[len(cue.leaves) :], strict=True) if holds)
+    rivals = union(chain(gained, lost), older)
+    if not rivals:
+        return recent
+    leaves = leaf_times(cue, view, rivals, query.deadline) + [times & rivals for times in unwanted]
+    alone = span(episode, episode + 1)
+    return _best(
+        query, [times | alone if holds else times for times, holds in zip(leaves, held, strict=True)]
+    )
 
 
 def all_matches(cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> BitMap:

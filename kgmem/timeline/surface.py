@@ -16,22 +16,27 @@ _NEVER = BitMap()
 
 
 def leaf_times(cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> list[BitMap]:
-    surface = _Surface(cue, view, episodes, deadline)
+    surface = Surface(cue, view, episodes, deadline)
     return [surface.leaf(leaf) for leaf in cue.leaves]
 
 
 def union(bitmaps: Iterable[BitMap], whole: BitMap) -> BitMap:
-    """The union of subsets of `whole`."""
-    parts = []
+    """The union of subsets of `whole`. Once they fill it, the rest are not asked for."""
+    parts, size, full = [], 0, len(whole)
     for bitmap in bitmaps:
         if bitmap is whole:
             return whole
         if bitmap:
             parts.append(bitmap)
+            size += len(bitmap)
+            if size >= 2 * full or (size == full and len(parts) == 1):
+                parts = [BitMap.union(*parts)] if len(parts) > 1 else parts
+                if (size := len(parts[0])) == full:
+                    return whole
     return _NEVER if not parts else parts[0] if len(parts) == 1 else BitMap.union(*parts)
 
 
-class _Surface:
+class Surface:
     """Works out when each node stands for each variable.
 
     That goes from parents to children while a variable has few nodes. For the others it is asked from

@@ -45,16 +45,19 @@ class View:
         self._last = last
         self._blocks = blocks
 
+    def since(self, first: int) -> View:
+        return View(self.index, self._open, first, self._last, self._blocks)
+
     def during(self, edge: Edge, episodes: BitMap) -> BitMap:
         """Those of the episodes in which an edge held."""
         start = self._open.get(edge)
         if start is None:
-            times = self._times(edge) if edge[2] else self._any_times(edge[0], edge[1])
+            times = self._times(edge, self._first) if edge[2] else self._any_times(edge[0], edge[1])
             return episodes & times if times else _NEVER
         if start <= self._first:
             return episodes
         # The index may keep the open run, but not its last episode, which can still be changed.
-        times = self._times(edge) or BitMap()
+        times = self._times(edge, self._first) or BitMap()
         times.add_range(start, self._last)
         found = episodes & times
         if self._last in episodes:
@@ -71,7 +74,9 @@ class View:
                 self._open_slots = {edge[:2]: start for edge, start in reversed(list(self._open.items()))}
             start = self._open_slots.get((head, relation), ORDINALS)
         ongoing = span(start, self._last + 1)
-        return ongoing if start <= self._first else ongoing | self.index.any_times(head, relation)
+        return (
+            ongoing if start <= self._first else ongoing | self.index.any_times(head, relation, self._first)
+        )
 
     def heads(self, relation: str, tail: str, limit: int) -> Collection[str] | None:
         return self.index.heads(relation, tail, limit) if tail else self.index.subjects(relation, limit)

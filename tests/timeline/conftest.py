@@ -16,6 +16,8 @@ def tiny(monkeypatch):
     monkeypatch.setattr(timeline_postings, "_MOST_VARINTS", 6)
     monkeypatch.setattr(timeline_postings, "_MOST_SMALL", 20)
     monkeypatch.setattr(timeline_postings, "_MOST_LARGE", 30)
+    monkeypatch.setattr(timeline_postings, "_CHUNK", 7)
+    monkeypatch.setattr(search, "RECENT", 3)
     monkeypatch.setattr(index, "_PACKED_LIMIT", 1 << 128)
     monkeypatch.setattr(search, "LARGE", 3)
     monkeypatch.setattr(search, "TRIALS_A_VARIABLE", 1)

@@ -45,7 +45,9 @@ def test_a_part_that_fails_is_not_tried_again_for_each_binding_of_the_others(mon
     timeline, edges, during = kgmem.open().timeline, [], View.during
     shelves = [(f"{kind} {number}", "is", kind) for kind in ("cup", "plate", "fork") for number in range(10)]
     for step in range(1, 41):
-        timeline.record([*shelves, (f"guest {step % 20}", "is", "here"), (f"guest {step % 19}", "is", "late")])
+        timeline.record(
+            [*shelves, (f"guest {step % 20}", "is", "here"), (f"guest {step % 19}", "is", "late")]
+        )
     monkeypatch.setattr(View, "during", lambda *arguments: edges.append(1) or during(*arguments))
     cue = [(Var(kind), "is", kind) for kind in ("cup", "plate", "fork")]
     assert timeline.match([*cue, (Var("who"), "is", "here"), (Var("who"), "is", "late")]).time == 18

@@ -48,6 +48,8 @@ class FileIndex:
     def _forget(self) -> None:
         self._slots: dict[tuple[str, str], Slot | None] = {}
         self._times: dict[Edge, BitMap] = {}
+        self._floors: dict[Edge, int] = {}
+        """From which ordinal on each of those is whole."""
         self._lists: dict[tuple[Any, ...], list[str]] = {}
         self._cached = 0
 
@@ -67,26 +69,26 @@ class FileIndex:
         near: list[str] = json.loads(self._small.get(b"n" + relation.encode()) or b"[]")
         return near
 
-    def _sealed_times(self, edge: Edge) -> BitMap:
+    def _sealed_times(self, edge: Edge, since: int) -> BitMap:
         times = self._times.get(edge)
-        if times is None:
-            times, size = BitMap(), 0
+        if times is None or self._floors[edge] > since:
+            times, size, floor = BitMap(), 0, 0
             if slot := self._slot(edge[0], edge[1]):
                 key = slot.number + edge[2].encode()
                 if row := self._small.get(b"e" + key):
-                    times, size = postings.read(self._large, key, row)
+                    times, size, floor = postings.read(self._large, key, row, since)
             self._spend(size + len(edge[2]))
-            self._times[edge] = times
+            self._floors[edge], self._times[edge] = floor, times
         return times
 
-    def times(self, edge: Edge) -> BitMap:
-        times = self._sealed_times(edge)
-        if recent := self.recent.times(edge):
+    def times(self, edge: Edge, since: int) -> BitMap:
+        times = self._sealed_times(edge, since)
+        if recent := self.recent.times(edge, since):
             times |= recent
         return times
 
-    def any_times(self, head: str, relation: str) -> BitMap:
-        return self._sealed_times((head, relation, ANY)) | self.recent.any_times(head, relation)
+    def any_times(self, head: str, relation: str, since: int) -> BitMap:
+        return self._sealed_times((head, relation, ANY), since) | self.recent.any_times(head, relation, since)
 
     def _listed(
         self, recent: Collection[str] | None, read: Callable[..., list[str]], *args: Any
@@ -225,7 +227,7 @@ class FileIndex:
                 self._small.delete(_value_key(head, relation, tail))
                 postings.delete_older(self._large, key)
             else:
-                rest |= postings.read(self._large, key, row)[0]
+                rest |= postings.read(self._large, key, row, 0)[0]
         if rest:
             self._small.put(b"e" + slot.number, postings.holding(self._large, slot.number, rest))
         self._drop_if_empty(head, relation)

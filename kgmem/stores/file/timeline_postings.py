@@ -14,6 +14,7 @@ _BITMAP, _HAS_OLDER = 1, 2
 _MOST_VARINTS = 96
 _MOST_SMALL = 800  # past about 1,000 bytes, SQLite gives the row a page of its own
 _MOST_LARGE = 8192
+_CHUNK = 65_535
 
 
 def _newest(row: bytes) -> BitMap:
@@ -38,12 +39,14 @@ def _serialized(times: BitMap) -> bytes:
     return times.serialize()
 
 
-def read(large: Table, edge: bytes, row: bytes) -> tuple[BitMap, int]:
-    """All the times of the edge with this key and small row, and about their size in bytes."""
+def read(large: Table, edge: bytes, row: bytes, since: int) -> tuple[BitMap, int, int]:
+    """The times of the edge with this key and small row, about their bytes, and from where they are whole."""
     if not row[0] & _HAS_OLDER:
-        return _newest(row), len(row)
-    blobs = [blob for _, blob in large.scan(b"p" + edge + END)]
-    return BitMap.union(_newest(row), *map(BitMap.deserialize, blobs)), sum(map(len, blobs))
+        return _newest(row), len(row), 0
+    blobs = [blob for _, blob in large.scan(b"p" + edge + END, since.to_bytes(4))]
+    newest = _newest(row)
+    times = BitMap.union(newest, *map(BitMap.deserialize, blobs)) if blobs else newest
+    return times, sum(map(len, blobs)), since
 
 
 def extended(large: Table, edge: bytes, row: bytes | None, runs: list[tuple[int, int]]) -> bytes:
@@ -63,7 +66,8 @@ def holding(large: Table, edge: bytes, times: BitMap, flags: int = 0) -> bytes:
     if len(blob) <= _MOST_SMALL:
         return bytes([flags | _BITMAP]) + blob
     older = large.last(prefix) if flags else None
-    if older and (len(older[1]) < _MOST_LARGE or int.from_bytes(older[0]) >= times.max()):
+    # A roaring bitmap spends at most 8 kB on each 65,536 ordinals, so within those a full row costs no more.
+    if older and (len(older[1]) < _MOST_LARGE or int.from_bytes(older[0]) | _CHUNK >= times.max()):
         large.delete(prefix + older[0])
         times = times | BitMap.deserialize(older[1])
         blob = _serialized(times)
