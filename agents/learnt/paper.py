@@ -9,6 +9,10 @@ from kgmem.agents.learnt.encoders import Inputs, KindAttention, known
 from kgmem.agents.learnt.networks import dueling, mlp
 
 
+def _padded(sequences: Tensor, length: int) -> Tensor:
+    return nn.functional.pad(sequences, (0, 0, 0, length - sequences.shape[1]))
+
+
 class RoomNetwork(nn.Module):
     """Kim et al. (2023): an LSTM for each kind, which reads on through the padding to the kind's capacity."""
 
@@ -24,7 +28,7 @@ class RoomNetwork(nn.Module):
         owner, thing, _, place = self.names(known(inputs.names, self.names.num_embeddings)).unbind(2)
         kinds = torch.split(torch.cat([owner + thing, place], 2), [*inputs.widths], 1)
         read = [
-            after(lstm(nn.functional.pad(kind, (0, 0, 0, length - kind.shape[1])))[0][:, -1])
+            after(lstm(_padded(kind, length))[0][:, -1])
             for kind, length, lstm, after in zip(kinds, self.lengths, self.lstms, self.mlps, strict=True)
         ]
         values: Tensor = self.head(torch.cat(read, 1))
@@ -51,14 +55,22 @@ class RoomsEncoder(nn.Module):
                 inputs.held,
             )
         )
-        read = []
+        sequences = {}
         for kind in kinds:
-            embedded = self.names(names[kind]).sum(2)
+            sequences[kind] = self.names(names[kind]).sum(2)
             if len(kinds) > 1:
                 key = self.qualifier_keys[kind] * self.qualifier_scales[kind]
-                embedded = embedded + qualifiers[kind].unsqueeze(2) * key
-            outputs, sizes = self.lstm(embedded)[0], held[kind].sum(1)
-            read.append(outputs[torch.arange(len(sizes)), sizes - 1] * (sizes > 0).unsqueeze(1))
+                sequences[kind] = sequences[kind] + qualifiers[kind].unsqueeze(2) * key
+        # A call has a large fixed cost, so kinds share one, unless that pads many rows of one fact each.
+        groups = [kinds[:1], kinds[1:]] if kinds[0] == 0 and len(inputs.names) > 1 else [kinds]
+        read: list[Tensor] = []
+        for group in groups:
+            length = max(inputs.widths[kind] for kind in group)
+            outputs = self.lstm(torch.cat([_padded(sequences[kind], length) for kind in group]))[0]
+            sizes = torch.cat([held[kind].sum(1) for kind in group])
+            read += (outputs[torch.arange(len(sizes)), sizes - 1] * (sizes > 0).unsqueeze(1)).chunk(
+                len(group)
+            )
         summary: Tensor = self.attention(torch.stack(read, 1)).mean(1) if len(kinds) > 1 else read[0]
         return summary
 

@@ -150,13 +150,13 @@ class Rollout:
         config, epsilon = self._brain.config, self._epsilon if role == self._role else 0
         options = len(config.filing_actions) if role == FILING else 5
         actions = np.zeros((self._episodes, choices), np.int8)
-        if epsilon < 1:
-            values = self._brain.values(role, state)
-            if role == MOVING and config.temperature:
-                values = values + config.temperature * self._rng.gumbel(size=values.shape)
+        noisy = role == MOVING and config.temperature and epsilon < 1
+        noise = config.temperature * self._rng.gumbel(size=(*actions.shape, options)) if noisy else 0
+        exploring = self._rng.random(actions.shape) < epsilon if epsilon else np.zeros(actions.shape, bool)
+        if not exploring.all():
+            values = self._brain.values(role, state) + noise
             actions[:, : values.shape[1]] = values.argmax(2)
         if epsilon:
-            exploring = self._rng.random(actions.shape) < epsilon
             actions[exploring] = self._rng.integers(options, size=np.count_nonzero(exploring))
         if role == self._role:
             self._record.states.append(state)
