@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint types wheel
+.PHONY: demo test lint types wheel oldest
 
 demo: $(VENV)/.base
 	@PATH="$(abspath $(BIN)):$$PATH" kgmem demo
@@ -26,6 +26,11 @@ types: $(VENV)/.dev
 wheel: $(VENV)/.dev
 	@sh scripts/system-packages.sh
 	$(BIN)/python scripts/check_install.py
+
+# The tests with every dependency at its lower bound. A second torch is too large for each CI run.
+oldest:
+	mkdir -p build && $(PYTHON) scripts/oldest_dependencies.py > build/oldest.txt
+	PIP_CONSTRAINT=build/oldest.txt $(MAKE) test VENV=build/oldest
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

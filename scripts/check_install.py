@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 import venv
 import zipfile
 from pathlib import Path
@@ -72,13 +71,13 @@ def try_out(environment: Path) -> None:
 
 
 def main() -> None:
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    oldest = [requirement.replace(">=", "==") for requirement in dependencies]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["KGMEM_HOME"] = str(folder / "home")
+        oldest = folder / "oldest.txt"
+        oldest.write_text(run(sys.executable, "scripts/oldest_dependencies.py", cwd=ROOT).stdout)
         try:
-            try_out(install(folder / "wheel-with-oldest-dependencies", build_wheel(folder), *oldest))
+            try_out(install(folder / "wheel-with-oldest-dependencies", build_wheel(folder), "-c", oldest))
             try_out(install(folder / "git-url", f"kgmem @ git+file://localhost{ROOT}"))
         finally:
             run(sys.executable, "-m", "kgmem", "neo4j", "stop", cwd=ROOT, check=False)

@@ -1,0 +1,11 @@
+"""Prints pip constraints that hold each dependency, the extras' too, at its lower bound."""
+
+import re
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).resolve().parents[1] / "pyproject.toml").read_text())["project"]
+for requirements in (project["dependencies"], *project["optional-dependencies"].values()):
+    for requirement in requirements:
+        if bound := re.match(r"([\w-]+)>=([\d.]+)", requirement):
+            print(f"{bound[1]}=={bound[2]}")
