@@ -5,7 +5,10 @@ import random
 import sqlite3
 import sys
 import zlib
+from collections import UserString
 from contextlib import closing, suppress
+from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +16,8 @@ import pytest
 
 import kgmem
 from kgmem import Blank, Var
+from kgmem.codes import known_names
+from kgmem.stores.process import timeline as process_timeline
 from tests.timeline import reference
 
 
@@ -172,6 +177,54 @@ def test_ctrl_c_at_any_line_leaves_the_episodes_and_their_index_whole(tiny, open
         for cue in (anything, [("count", "is", Var("n"))], *([t] for t in episode(rng.randrange(30)))):
             assert timeline.intervals(cue) == reference.intervals(held, cue)
         assert reference.isomorphic(held[min(held)], timeline.episode(min(held)).triples)
+
+
+def test_ctrl_c_at_each_line_of_a_removal_leaves_no_trace_in_the_index(monkeypatch):
+    monkeypatch.setattr(process_timeline, "BLOCK_SIZE", 40)
+    mug = ("mug", "at", "sink")
+    for line in count(1):
+        memory = kgmem.open()
+        timeline = memory.timeline
+        for episode in [[mug], []] * 15 + [[]] * 9:
+            timeline.record(episode)
+        before = timeline.intervals([mug])
+        with suppress(KeyboardInterrupt), memory.batch():
+            for added in ([mug], [], []):
+                timeline.update(added)
+            timeline.match([mug])
+            stopped = interrupted_at(line, partial(timeline.update, removed=[mug]))
+            raise KeyboardInterrupt
+        for _ in range(4):
+            timeline.update()
+        assert timeline.intervals([mug]) == before
+        if not stopped:
+            break
+    assert line > 30
+
+
+def test_a_refused_update_in_a_batch_changes_nothing_at_any_point_of_a_block(tiny, open_memory):
+    for length in range(1, 12):
+        memory = open_memory()
+        for _ in range(length):
+            memory.timeline.update([("sky", "is", "blue")] * (not memory.now))
+        with memory.batch(), pytest.raises(kgmem.InputError):
+            memory.timeline.update(removed=[("no", "such", "triple")])
+        memory.timeline.record([("mug", "at", "sink")], time=length)
+        assert len(memory.timeline) == length
+        assert memory.timeline.intervals([("sky", "is", "blue")]) == [(1, length)]
+
+
+@pytest.mark.parametrize("triple", [(UserString("mug"), "at", "desk"), ("mug", UserString("at"), "desk")])
+def test_what_only_equals_a_name_is_not_kept_as_it_is(triple):
+    kgmem.open().timeline.update([("mug", "at", "sink")])
+    memory = kgmem.open()
+    memory.timeline.update()
+    memory.timeline.update([triple])
+    known_names.clear()
+    with suppress(KeyboardInterrupt), memory.batch():
+        memory.timeline.update()
+        raise KeyboardInterrupt
+    assert ("mug", "at", "desk") in memory.timeline.episode(2).triples
 
 
 class Named(NamedTuple):

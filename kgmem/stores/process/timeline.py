@@ -158,11 +158,13 @@ class ProcessTimeline(History):
     def write_as_given(self, tick: int, added: Sequence[Any], removed: Sequence[Any]) -> bool:
         if not self._shortcut or self._withheld:
             return False
+        log = self._log
         tail, self._present = self._prepare(tick), None
         try:
             tail.apply(tick, added, removed)
         except (KeyError, TypeError, ValueError):
-            self._unindex(self._log.checkpoint)
+            # That unseals too: if the change is now refused, the last episode must still be in the tail.
+            self._rewind(log, len(log.changes), self.first, self._withheld)
             self._shortcut = False  # until the next block, since each miss costs a replay of this one
             return False
         self._log.changes.append((tick, added, removed))

@@ -72,14 +72,18 @@ class IndexedTail:
             if type(triple) is not tuple:
                 raise TypeError
             head, relation, tail = triple
+            if not isinstance(relation, str):
+                raise TypeError
             if type(head) is Blank:
                 lease = leases[head._code]
                 lease.uses -= 1
                 if not lease.uses:
                     unused[head._code] = None
                 head = lease.node
-            else:
+            elif isinstance(head, str):
                 head = known(head) or encode_name(head)
+            else:
+                raise TypeError
             if type(tail) is str:
                 tail = known(tail) or encode_name(tail)
             elif type(tail) is Blank:
@@ -92,8 +96,9 @@ class IndexedTail:
                 tail = encode_value(tail)
             slot = relations[known(relation) or encode_name(relation)].slots[head]
             number = slot.tails[tail]
-            start = starts.pop(number)
+            start = starts[number]
             closed += number, start, ordinal
+            del starts[number]  # last, so that a rollback finds the edge wherever Ctrl-C falls
             if start != ordinal:
                 index.hold(slot, number, start, ordinal)
         if unused:
@@ -102,13 +107,17 @@ class IndexedTail:
             if type(triple) is not tuple:
                 raise TypeError
             head, relation, tail = triple
+            if not isinstance(relation, str):  # what only equals a known name could not be replayed
+                raise TypeError
             relation = known(relation) or encode_name(relation)
             if type(head) is Blank:
                 lease = leases.get(head._code) or self._admit(head, added)
                 lease.uses += 1
                 head = parent = lease.node
-            else:
+            elif isinstance(head, str):
                 head, parent = known(head) or encode_name(head), ""
+            else:
+                raise TypeError
             if type(tail) is str:
                 tail = known(tail) or encode_name(tail)
             elif type(tail) is Blank:
