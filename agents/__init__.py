@@ -1,4 +1,4 @@
-"""Agents that use the public interface of a memory.
+"""Agents, which reach a memory only by its public calls.
 
 Names are imported when first used, so that only the learnt agents need the `[agents]` extra.
 """
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
         resume_goal,
         sense,
     )
+    from kgmem.agents.flags import PatternFlags, flag_patterns
     from kgmem.agents.loading import load
-    from kgmem.agents.patterns import PatternFlags, flag_patterns
     from kgmem.agents.tensors import to_graph, to_sequences
     from kgmem.agents.wrapper import MemoryWrapper
 
@@ -39,8 +39,8 @@ _MODULES: dict[str, str] = {
     "replay": "capabilities",
     "resume_goal": "capabilities",
     "sense": "capabilities",
-    "PatternFlags": "patterns",
-    "flag_patterns": "patterns",
+    "PatternFlags": "flags",
+    "flag_patterns": "flags",
     "load": "loading",
     "to_graph": "tensors",
     "to_sequences": "tensors",

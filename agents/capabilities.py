@@ -2,7 +2,7 @@
 
 Each function returns None when memory has no answer. A situation and an action are cues. By default the whole
 of a situation must have held. A `threshold` under 1 also accepts the most similar episode, if that share of
-the situation's `weights` held in it. The action must have held in any case.
+the situation's `weights` held in it. The action must have held in any case. `time_limit` bounds each search.
 """
 
 from __future__ import annotations
@@ -11,15 +11,18 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kgmem.agents.patterns import Graph, Pattern
+from kgmem.arguments import check_memory
 from kgmem.codes import decode_triple, encode_triple, split_triple
 from kgmem.errors import InputError
 from kgmem.limits import INT_MIN
 from kgmem.terms import Blank, Head, Term, Triple, Var, check_number, show
 from kgmem.timeline import cue as cues
+from kgmem.timeline.cue import TIME_LIMIT
 
 if TYPE_CHECKING:
     from kgmem import Episode, Match, MemorySystem
@@ -59,66 +62,89 @@ class Outcome:
     times: tuple[Any, ...]
 
 
-def sense(memory: MemorySystem, cue: Cue, *, unless: Cue = ()) -> Match | None:
+def sense(
+    memory: MemorySystem, cue: Cue, *, unless: Cue = (), time_limit: float = TIME_LIMIT
+) -> Match | None:
     """Virtual sensing: the last sighting of the cue, with what its variables stood for.
 
     None if `unless`, with those values filled in, has held since: the sighting is then out of date.
     """
-    found = memory.timeline.match(cue, exact=True)
+    last = _searcher(memory, time_limit)
+    found = last(cue)
     if found and (later := _fill(unless, {Var(name): term for name, term in found.bindings.items()})):
-        return None if memory.timeline.match(later, after=found.time, exact=True) else found
+        return None if last(later, after=found.time) else found
     return found
 
 
 def detect_repetition(
-    memory: MemorySystem, situation: Cue, *, threshold: float = 1.0, weights: Weights = None
+    memory: MemorySystem,
+    situation: Cue,
+    *,
+    threshold: float = 1.0,
+    weights: Weights = None,
+    time_limit: float = TIME_LIMIT,
 ) -> Match | None:
     """The last time before the present, `memory.now`, that things were like this."""
-    return next(_occasions(memory, situation, (), threshold, weights, before=memory.now), None)
+    now = check_memory(memory).now
+    return next(_occasions(memory, situation, (), threshold, weights, time_limit, before=now), None)
 
 
 def predict_action(
-    memory: MemorySystem, situation: Cue, action: Cue, *, threshold: float = 1.0, weights: Weights = None
+    memory: MemorySystem,
+    situation: Cue,
+    action: Cue,
+    *,
+    threshold: float = 1.0,
+    weights: Weights = None,
+    time_limit: float = TIME_LIMIT,
 ) -> Change | None:
     """Action modelling: what changed when the action was last taken in such a situation."""
-    return _sequel(memory, _occasions(memory, situation, action, threshold, weights), 1)
+    return _sequel(memory, _occasions(memory, situation, action, threshold, weights, time_limit), 1)
 
 
 def predict_next(
-    memory: MemorySystem, situation: Cue, *, steps: int = 1, threshold: float = 1.0, weights: Weights = None
+    memory: MemorySystem,
+    situation: Cue,
+    *,
+    steps: int = 1,
+    threshold: float = 1.0,
+    weights: Weights = None,
+    time_limit: float = TIME_LIMIT,
 ) -> Change | None:
     """Environment modelling: how the world had changed, `steps` episodes after it was last like this."""
     _check_count("steps", steps)
-    return _sequel(memory, _occasions(memory, situation, (), threshold, weights), steps)
+    return _sequel(memory, _occasions(memory, situation, (), threshold, weights, time_limit), steps)
 
 
-def explain(memory: MemorySystem, behaviour: Cue) -> Change | None:
+def explain(memory: MemorySystem, behaviour: Cue, *, time_limit: float = TIME_LIMIT) -> Change | None:
     """The change with which the behaviour last began: `after` is the situation, `added` what had come up."""
-    timeline, cue = memory.timeline, _triples(behaviour)
-    found = timeline.match(cue, exact=True)
+    last, timeline, cue = _searcher(memory, time_limit), memory.timeline, _triples(behaviour)
+    found = last(cue)
     if found is None:
         return None
-    before, earlier = timeline.previous(found.time), timeline.match(cue, before=found.time, exact=True)
+    before, earlier = timeline.previous(found.time), last(cue, before=found.time)
     if before and earlier and earlier.time == before.time:  # only then is it worth listing every run
-        before = timeline.previous(timeline.intervals(cue)[-1][0])
+        before = timeline.previous(timeline.intervals(cue, time_limit=time_limit)[-1][0])
     start = before and timeline.next(before.time)
     return Change(before, start) if before and start else None
 
 
-def resume_goal(memory: MemorySystem, goal: Cue, done: Cue) -> tuple[dict[str, Term], Episode] | None:
+def resume_goal(
+    memory: MemorySystem, goal: Cue, done: Cue, *, time_limit: float = TIME_LIMIT
+) -> tuple[dict[str, Term], Episode] | None:
     """The unfinished goal last pursued: its variables' values, and the episode that shows its progress.
 
     A goal is finished if `done`, with those values filled in, held in its last episode or since.
     """
-    timeline, goal, done = memory.timeline, _triples(goal), _triples(done)
+    last, goal, done = _searcher(memory, time_limit), _triples(goal), _triples(done)
     pattern, before = Pattern(goal), None
     finished = set()
-    while found := timeline.match(goal, before=before, exact=True):
-        previous = timeline.previous(found.time)
+    while found := last(goal, before=before):
+        previous = memory.timeline.previous(found.time)
         for binding in pattern.bindings(Graph(found.episode.triples)):
             values = {variable: term for variable, term in binding.items() if isinstance(variable, Var)}
             if (ending := tuple(_fill(done, values))) not in finished:
-                if not timeline.match(ending, after=previous.time if previous else None, exact=True):
+                if not last(ending, after=previous.time if previous else None):
                     return {variable.name: term for variable, term in values.items()}, found.episode
                 finished.add(ending)
         before = found.time
@@ -137,6 +163,7 @@ def predict_outcome(
     until: Triple | None = None,
     threshold: float = 1.0,
     weights: Weights = None,
+    time_limit: float = TIME_LIMIT,
 ) -> Outcome | None:
     """Predicting success: the discounted rise in a number, such as `("me", "score")`, after the action.
 
@@ -153,10 +180,10 @@ def predict_outcome(
     if until is not None:
         until = decode_triple(encode_triple(until))
     returns = {}
-    for found in _occasions(memory, situation, action, threshold, weights):
+    for found in _occasions(memory, situation, action, threshold, weights, time_limit):
         episode, rises = found.episode, list[float]()
         old = _number(episode, *value)
-        while old is not None and len(rises) < horizon and not (until and until in episode.triples):
+        while old is not None and len(rises) < horizon and not (until and _holds(episode, until)):
             following = memory.timeline.next(episode.time)
             if following is None or (new := _number(following, *value)) is None:
                 break
@@ -169,15 +196,21 @@ def predict_outcome(
     return Outcome(sum(returns.values()) / len(returns), tuple(returns)) if returns else None
 
 
-def replay(memory: MemorySystem, learn: Callable[[Change], object], cue: Cue | None = None) -> int | None:
+def replay(
+    memory: MemorySystem,
+    learn: Callable[[Change], object],
+    cue: Cue | None = None,
+    *,
+    time_limit: float = TIME_LIMIT,
+) -> int | None:
     """Retroactive learning: passes `learn` each step of the past, oldest first, and returns their number.
 
     With a cue, only the steps that start where it held.
     """
-    timeline, count = memory.timeline, 0
+    timeline, count = check_memory(memory).timeline, 0
     runs: list[tuple[Any, Any]]
     if cue is not None:
-        runs = timeline.intervals(cue)
+        runs = timeline.intervals(cue, time_limit=time_limit)
     elif memory.now is not None and (oldest := _oldest(memory)):
         runs = [(oldest.time, memory.now)]
     else:
@@ -206,17 +239,32 @@ class DecisionCache(Generic[Situation, Decision]):
         return self.rules.get(situation)
 
 
+def _searcher(memory: MemorySystem, time_limit: float, *, exact: bool = True) -> Callable[..., Match | None]:
+    return partial(check_memory(memory).timeline.match, exact=exact, time_limit=time_limit)
+
+
 def _occasions(
-    memory: MemorySystem, situation: Cue, action: Cue, threshold: float, weights: Weights, before: Any = None
+    memory: MemorySystem,
+    situation: Cue,
+    action: Cue,
+    threshold: float,
+    weights: Weights,
+    time_limit: float,
+    before: Any = None,
 ) -> Iterator[Match]:
     """The episodes with this action in such a situation, best first."""
     _check_share("threshold", threshold)
     action = _triples(action)
     cue = _triples(situation) + action
-    while found := memory.timeline.match(cue, before=before, exact=True) if threshold == 1 else None:
-        yield found
-        before = found.time
+    last = _searcher(memory, time_limit)
     if threshold == 1:
+        while found := last(cue, before=before):
+            yield found
+            before = found.time
+        return
+    # Leaves hold each by itself, so the parts of two actions could pass for a third.
+    shape = Pattern(action) if any(isinstance(x, Var | Blank) for triple in action for x in triple) else None
+    if shape and not last(action, before=before):
         return
     parsed = cues.Cue(cue)
     leaves = dict(
@@ -228,10 +276,12 @@ def _occasions(
     required = dict.fromkeys(leaves.keys() - weighted, float(math.ceil(whole) + 1))
     least = sum(required.values()) + threshold * whole - 1e-9 * (whole + 1)
     seen: list[Any] = []
-    while found := memory.timeline.match(cue, before=before, prohibit=seen, weights=weighted | required):
+    similar = _searcher(memory, time_limit, exact=False)
+    while found := similar(cue, before=before, prohibit=seen, weights=weighted | required):
         if found.score < least:
             return
-        yield found
+        if shape is None or shape.holds(Graph(found.episode.triples)):
+            yield found
         seen.append(found.time)
 
 
@@ -258,7 +308,20 @@ def _triples(cue: Cue) -> list[Any]:
 
 
 def _fill(cue: Cue, values: Mapping[Var, Term]) -> list[Any]:
-    return [tuple(values.get(x, x) if isinstance(x, Var) else x for x in triple) for triple in _triples(cue)]
+    def filled(term: Any) -> Any:
+        value = values.get(term, term) if isinstance(term, Var) else term
+        if isinstance(term, Var) and isinstance(value, Blank):
+            raise InputError(
+                f"{show(term)} stood for a blank, which no other episode knows as the same node. "
+                "In the second cue give it another Var, and describe it by a name or value that it has."
+            )
+        return value
+
+    return [tuple(map(filled, triple)) for triple in _triples(cue)]
+
+
+def _holds(episode: Episode, triple: Triple) -> bool:
+    return any(held == triple and type(held[2]) is type(triple[2]) for held in episode.triples)
 
 
 def _only_in(episode: Episode, other: Episode) -> tuple[Triple, ...]:

@@ -9,6 +9,7 @@ from kgmem.agents.experiments import Cell, Stat, Table
 from kgmem.agents.rules import RuleAgent
 from kgmem.agents.tasks import ROOM, drop_owner, play_and_keep, scores
 from kgmem.environments.room_world import RoomWorld
+from kgmem.formats.files import file_error
 from kgmem.progress import progress_bar
 from kgmem.show import write_html
 
@@ -38,7 +39,10 @@ class Demo:
 def run_demo(folder: Path) -> Demo:
     """Running it again replaces the demo's own agent and files, and nothing else."""
     world = RoomWorld.load(None)
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error("make the folder", folder, error) from None
     entrants = [(label, rule, world.commonsense[:0]) for rule, label in LABELS.items()]
     entrants += [(f"{label}, with prior", rule, world.commonsense) for label, rule, _ in entrants[1:]]
     rows: list[list[Cell]] = []

@@ -6,7 +6,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgmem.agents.extras import require
+from kgmem.errors import InputError
+from kgmem.extras import require
+from kgmem.terms import show
 
 if TYPE_CHECKING:
     from kgmem.agents.learnt.agent import LearntAgent
@@ -23,6 +25,8 @@ def load(folder: str | os.PathLike[str]) -> LearntAgent:
     from kgmem.agents.learnt.agent import LearntAgent
     from kgmem.agents.learnt.run_folder import CONFIG, read_brain
 
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError(f"Give the path of a run folder, or 'room' or 'rooms', not {show(folder)}.")
     path = Path(folder).expanduser()
     if folder in ("room", "rooms") and not (path / CONFIG).exists():
         path = SHIPPED / path

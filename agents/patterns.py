@@ -1,9 +1,9 @@
-"""Recognises patterns in the present state, so that an episode can be stored with a flag for each."""
+"""Matches a cue against one state, with no timeline."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kgmem.codes import (
@@ -184,27 +184,3 @@ def _kind(variable: _Variable, edges: set[tuple[str, bool, Any]]) -> frozenset[_
     degrees = Counter((relation, is_head) for relation, is_head, other in edges if isinstance(other, Blank))
     keys |= {(relation, is_head, n + 1) for (relation, is_head), most in degrees.items() for n in range(most)}
     return frozenset(keys | {_BLANKS} if isinstance(variable, Blank) else keys)
-
-
-class PatternFlags:
-    """Follows a changing state, and says which of some named patterns hold in it.
-
-    A pattern is a cue. Store the flags with the episode: one triple then finds a pattern's last occurrence,
-    where the pattern itself would need a search.
-    """
-
-    def __init__(self, patterns: Mapping[str, Iterable[Any]]) -> None:
-        if not isinstance(patterns, Mapping):
-            raise InputError(f"patterns maps each pattern's name to its cue; it is not {show(patterns)}.")
-        self._patterns = {name: Pattern(cue) for name, cue in patterns.items()}
-        self._graph = Graph()
-
-    def update(self, added: Iterable[Triple] = (), removed: Iterable[Triple] = ()) -> list[Triple]:
-        """Changes the state, and returns `("state", "shows", name)` for each pattern that holds."""
-        self._graph.update(added, removed)
-        return [("state", "shows", name) for name, cue in self._patterns.items() if cue.holds(self._graph)]
-
-
-def flag_patterns(triples: Iterable[Triple], patterns: Mapping[str, Iterable[Any]]) -> list[Triple]:
-    """`("state", "shows", name)` for each named cue that holds in these triples."""
-    return PatternFlags(patterns).update(triples)

@@ -66,7 +66,7 @@ def split(capacity: int, kinds: str) -> tuple[int, int]:
     if kinds != "both":
         return (0, capacity) if kinds == "semantic" else (capacity, 0)
     if capacity % 2:
-        raise InputError(f"Two kinds of memory share the capacity equally: make {capacity} an even number.")
+        raise InputError(f"Two kinds of memory share the capacity, so it must be even, not {capacity}.")
     return capacity // 2, capacity // 2
 
 

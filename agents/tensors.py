@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from kgmem import Memory, MemorySystem
-from kgmem.agents.extras import require
+from kgmem.arguments import check_memory
+from kgmem.extras import require
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -34,6 +35,7 @@ class _Terms:
 
 def _qualified(memory: MemorySystem) -> Iterator[tuple[int, Memory, float]]:
     """Each memory with its kind's position, and its age in steps or days, or its strength."""
+    check_memory(memory)
     for position, kind in enumerate(KINDS):
         held = list(getattr(memory, kind))
         now: Any = memory.now

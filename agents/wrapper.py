@@ -12,11 +12,11 @@ from kgmem import Memory
 from kgmem.agents.learnt.features import FEATURES, GAUGES, Scale, describe
 from kgmem.agents.learnt.snapshot import COMMON_NAMES, Array, Numbering, Snapshot
 from kgmem.agents.tasks import ACTIONS, ROOM, ROOMS, Environment, answer, split
+from kgmem.environments.checks import whole
 from kgmem.environments.quiz import Action, Observation
 from kgmem.environments.room import RoomEnv
 from kgmem.environments.rooms import RoomsEnv
 from kgmem.environments.rooms_world import MOVES
-from kgmem.environments.world_file import whole
 from kgmem.errors import InputError
 
 

@@ -1,25 +1,32 @@
-"""Checks on the arguments and actions of environments."""
+"""Checks on the arguments, actions and worlds of environments."""
 
 import operator
+from contextlib import suppress
 from typing import Any
 
 from kgmem.errors import InputError
 
 
-def whole_number(what: str, value: Any, lowest: int, highest: int | None = None) -> int:
-    try:
+def _brief(value: object) -> str:
+    if isinstance(value, dict | list) and value:
+        return f"a {type(value).__name__} of {len(value)}"
+    return f"{value!r:.60}"
+
+
+def wrong(what: str, value: object, wanted: str) -> InputError:
+    return InputError(f"{what} must be {wanted}, not {_brief(value)}.")
+
+
+def whole(value: Any, what: str, least: int, most: int | None = None) -> int:
+    with suppress(TypeError):
         number = operator.index(value)
-    except TypeError:
-        number = None
-    if number is None or number < lowest or (highest is not None and number > highest):
-        limits = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
-        raise InputError(f"{what} must be a whole number {limits}, not {value!r}.")
-    return number
+        if not isinstance(value, bool) and least <= number and (most is None or number <= most):
+            return number
+    limits = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise wrong(what, value, f"a whole number {limits}")
 
 
 def check_render_mode(mode: str | None, metadata: dict[str, Any]) -> str | None:
     if mode is not None and mode not in metadata["render_modes"]:
-        raise InputError(
-            f"There is no render mode {mode!r}. Choose from: {', '.join(metadata['render_modes'])}."
-        )
+        raise wrong("render_mode", mode, " or ".join(map(repr, [None, *metadata["render_modes"]])))
     return mode

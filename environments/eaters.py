@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from kgmem.environments.checks import check_render_mode, whole_number
+from kgmem.environments.checks import check_render_mode, whole
 from kgmem.environments.grids import DIRECTIONS, STEPS, Cell, draw, floor_plan, neighbour
 from kgmem.environments.spaces import Facts
 
@@ -60,7 +60,7 @@ class EatersEnv(gymnasium.Env[Observation, int]):
         self.render_mode = check_render_mode(render_mode, self.metadata)
         self.observation_space = spaces.Dict({"time": spaces.Discrete(2**62), "facts": Facts()})
         self.action_space: spaces.Space[Any] = spaces.Discrete(4)
-        self._max_steps = whole_number("max_steps", max_steps, 1)
+        self._max_steps = whole(max_steps, "max_steps", 1)
         self._board: dict[Cell, str] = {}
         self._eater = (0, 0)
         self._time = self._score = self._points_left = 0
@@ -79,7 +79,7 @@ class EatersEnv(gymnasium.Env[Observation, int]):
         return self._observe(), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        target = neighbour(self._eater, whole_number("The action (north, east, south, west)", action, 0, 3))
+        target = neighbour(self._eater, whole(action, "The action (north, east, south, west)", 0, 3))
         points = 0
         if target in self._board:
             points = POINTS[self._board[target]]

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 
 from kgmem.environments import quiz
+from kgmem.environments.checks import check_render_mode
 from kgmem.environments.quiz import Action, Observation
 from kgmem.environments.room_world import RoomWorld, generate_room
 from kgmem.environments.spaces import Answers
@@ -28,7 +29,8 @@ class RoomEnv(gymnasium.Env[Observation, Action]):
     `reset`'s info holds `commonsense`, the usual place of each thing.
     """
 
-    def __init__(self, world: WorldSource = None) -> None:
+    def __init__(self, world: WorldSource = None, *, render_mode: str | None = None) -> None:
+        self.render_mode = check_render_mode(render_mode, self.metadata)
         self.world = RoomWorld.load(world)
         self._stream = list(self.world.stream())
         places = sorted({place for routine in self.world.routines.values() for _, place in routine})

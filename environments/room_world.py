@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from kgmem.environments import world_file
-from kgmem.environments.world_file import MAX_NAMES, MAX_STEPS, WorldSource, name, section, whole, wrong
+from kgmem.environments.checks import whole, wrong
+from kgmem.environments.world_file import MAX_NAMES, MAX_STEPS, WorldSource, name, section
 
 AT = "atlocation"
 OWNS = "'s "

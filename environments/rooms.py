@@ -9,11 +9,12 @@ import gymnasium
 import numpy as np
 
 from kgmem.environments import quiz
+from kgmem.environments.checks import check_render_mode, whole, wrong
 from kgmem.environments.quiz import Action, Observation
 from kgmem.environments.room_world import AT, Triple
 from kgmem.environments.rooms_world import AGENT, MOVES, WALL, RoomsWorld, generate_rooms
 from kgmem.environments.spaces import Answers
-from kgmem.environments.world_file import MAX_STEPS, WorldSource, whole, wrong
+from kgmem.environments.world_file import MAX_STEPS, WorldSource
 
 __all__ = ["RoomsEnv", "generate_rooms"]
 
@@ -58,9 +59,7 @@ class RoomsEnv(gymnasium.Env[Observation, Action]):
         questions: int = QUESTIONS,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise wrong("render_mode", render_mode, "None or 'rgb_array'")
-        self.render_mode = render_mode
+        self.render_mode = check_render_mode(render_mode, self.metadata)
         self.world = RoomsWorld.load(world)
         self.steps = whole(steps, "steps", 1, MAX_STEPS)
         self.questions = whole(questions, "questions", 1, 1000)

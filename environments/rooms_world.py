@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from kgmem.environments import world_file
-from kgmem.environments.world_file import MAX_NAMES, WorldSource, chances, mapping, section, whole, wrong
+from kgmem.environments.checks import whole, wrong
+from kgmem.environments.world_file import MAX_NAMES, WorldSource, chances, mapping, section
 from kgmem.errors import InputError
 
 MOVES = ("north", "east", "south", "west", "stay")

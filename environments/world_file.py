@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import numbers
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
+from kgmem.environments.checks import whole, wrong
 from kgmem.errors import InputError
 
 MAX_BYTES = 64 * 2**20
@@ -27,7 +27,7 @@ def load_world(
     if isinstance(source, dict):
         return parse(source)
     if not isinstance(source, str | os.PathLike):
-        return parse(generate(whole(0 if source is None else source, "A world that is no path", 0, 2**63)))
+        return parse(generate(whole(0 if source is None else source, "The seed of a world", 0, 2**63)))
     path = Path(source).expanduser()
     try:
         with path.open("rb") as file:
@@ -42,16 +42,6 @@ def load_world(
         raise InputError(f"{path} is not a usable world: {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON ({error}). Give a file in room-env's format.") from None
-
-
-def _brief(value: object) -> str:
-    if isinstance(value, dict | list) and value:
-        return f"a {type(value).__name__} of {len(value)}"
-    return f"{value!r:.60}"
-
-
-def wrong(what: str, value: object, wanted: str) -> InputError:
-    return InputError(f"{what} must be {wanted}, not {_brief(value)}.")
 
 
 def section(parent: dict[str, Any], key: str) -> dict[str, Any]:
@@ -72,12 +62,6 @@ def name(value: object, what: str) -> str:
     if not isinstance(value, str) or not value or value != value.encode(errors="replace").decode():
         raise wrong(what, value, "a name")
     return value
-
-
-def whole(value: object, what: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
-        raise wrong(what, value, f"a whole number from {least} to {most:,}")
-    return int(value)
 
 
 def chances(value: object, what: str, keys: Collection[str], *, sums_to_one: bool = True) -> dict[str, float]:

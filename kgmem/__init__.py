@@ -7,10 +7,13 @@ from kgmem import transfer as _transfer
 from kgmem.errors import ConflictError, InputError, KgmemError, OutcomeUnknown, StoreError
 from kgmem.memory import Memory
 from kgmem.opening import list_agents, open
+from kgmem.rows import LoadReport
+from kgmem.settings import Settings
 from kgmem.system import MemorySystem
 from kgmem.terms import Blank, Literal, Var
-from kgmem.timeline import Episode, Match
+from kgmem.timeline import Episode, Match, Timeline
 from kgmem.timeline.activation import Activation
+from kgmem.views import MemoryView
 
 _here = _Path(__file__).parent
 if not (_here / "agents").is_dir():  # in a checkout, agents/, environments/ and cypher/ stand beside kgmem/
@@ -24,11 +27,15 @@ __all__ = [
     "InputError",
     "KgmemError",
     "Literal",
+    "LoadReport",
     "Match",
     "Memory",
     "MemorySystem",
+    "MemoryView",
     "OutcomeUnknown",
+    "Settings",
     "StoreError",
+    "Timeline",
     "Var",
     "copy",
     "list_agents",

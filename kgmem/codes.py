@@ -112,9 +112,14 @@ def split_triple(triple: Any) -> tuple[Any, Any, Any]:
             pass
         else:
             return head, relation, tail
+    nested = isinstance(triple, (list, tuple)) and triple and isinstance(triple[0], (list, tuple))
     raise InputError(
         f"A triple is (head, relation, tail), such as ('mug', 'at', 'sink'), not {show(triple)}. "
-        "Where several are wanted, put even a single one in a list."
+        + (
+            "Take it out of its list."
+            if nested
+            else "Where several are wanted, put even a single one in a list."
+        )
     )
 
 

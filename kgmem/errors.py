@@ -1,4 +1,4 @@
-"""The errors that kgmem raises. Each names its cause and a remedy, and means that nothing changed."""
+"""The errors that kgmem raises. Each names its cause and a remedy."""
 
 
 class KgmemError(Exception):

@@ -111,6 +111,9 @@ def _load(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None) 
             _file_semantic(memory, row, store.state.now)
     notes = []
     if dated and store.state.settings.clock == "wall" and (last := dated[-1][0]) > present():
-        notes.append(f"The last row is dated {show_tick(last, 'wall')}, so the clock is now in the future.")
+        notes.append(
+            f"The last row is dated {show_tick(last, 'wall')}, so the clock is now in the future. "
+            "It never goes back: if that is a slip, mend a .csv export and load that into a new agent."
+        )
     undated = len(rows) - len(dated)
     return LoadReport(rows=len(rows), observations=observations, past=past, undated=undated, notes=(*notes,))

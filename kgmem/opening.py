@@ -6,9 +6,10 @@ import threading
 from typing import Any
 
 from kgmem import configuring, limits, stores
+from kgmem.arguments import check_flag, check_real
 from kgmem.errors import InputError
 from kgmem.session import Session
-from kgmem.settings import STORED, check_flag, check_real, check_settings
+from kgmem.settings import STORED, check_settings
 from kgmem.stores import Auth, Location
 from kgmem.system import MemorySystem
 from kgmem.terms import check_text

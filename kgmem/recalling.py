@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from kgmem.arguments import check_choice, check_real
 from kgmem.clock import to_tick
 from kgmem.codes import decode_name, encode_head, encode_relation, encode_term, is_name, known_names
 from kgmem.errors import InputError
 from kgmem.filing import general_head
 from kgmem.memory import Memory, to_memory
 from kgmem.qualifiers import check_mapping, pair_needle
-from kgmem.settings import Generalize, check_choice, check_real
+from kgmem.settings import Generalize
 from kgmem.stores.protocol import Pattern, Sieve, Store
 
 

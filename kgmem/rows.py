@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kgmem.clock import Time
 from kgmem.codes import CodedTriple
 from kgmem.stores.protocol import Kind
+from kgmem.text import counted
 
 
 class Row(NamedTuple):
@@ -46,9 +47,5 @@ class LoadReport:
             (self.past, "row", " dated before now, kept in long-term memory only"),
             (self.undated, "row", " with no time, kept in semantic memory"),
         )
-        parts = "; ".join(_count(number, noun) + rest for number, noun, rest in counts if number)
-        return " ".join((f"Read {_count(self.rows, 'row')}{': ' if parts else ''}{parts}.", *self.notes))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        parts = "; ".join(counted(number, noun) + rest for number, noun, rest in counts if number)
+        return " ".join((f"Read {counted(self.rows, 'row')}{': ' if parts else ''}{parts}.", *self.notes))

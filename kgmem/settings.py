@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from kgmem.arguments import check_choice, check_count, check_flag, check_real
 from kgmem.clock import Clock
 from kgmem.errors import InputError
-from kgmem.terms import check_number, check_text, from_numpy, show
+from kgmem.terms import check_text, show
 
 if TYPE_CHECKING:
     from kgmem.memory import Memory
@@ -48,35 +49,6 @@ class Settings(StoredSettings):
 
     policy: Policy = "both"
     generalize: Generalize | None = None
-
-
-def check_choice(value: Any, what: str, choices: tuple[str | None, ...]) -> Any:
-    if not (value is None or isinstance(value, str)) or value not in choices:
-        raise InputError(f"{what} must be one of {', '.join(map(repr, choices))}, not {show(value)}.")
-    return choices[choices.index(value)]
-
-
-def check_count(value: object, what: str) -> int | None:
-    if value is None:
-        return None
-    count = check_number(value, what)
-    if type(count) is not int or count < 0:
-        raise InputError(f"{what} must be an int of 0 or more, or None for no bound, not {show(value)}.")
-    return count
-
-
-def check_real(value: object, what: str, wanted: str, allows: Callable[[float], bool]) -> float:
-    number = check_number(value, what)
-    if number is None or isinstance(number, bool) or not allows(number):
-        raise InputError(f"{what} must be a number {wanted}, not {show(value)}.")
-    return float(number)
-
-
-def check_flag(value: object, what: str) -> bool:
-    flag = from_numpy(value)
-    if not isinstance(flag, bool):
-        raise InputError(f"{what} must be True or False, not {show(value)}.")
-    return flag
 
 
 def _check_exclude(value: object, what: str) -> tuple[str, ...]:

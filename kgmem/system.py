@@ -9,24 +9,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 from kgmem import configuring, filing, forgetting, observing, recalling
+from kgmem.arguments import check_choice, check_count, check_flag, check_real
 from kgmem.clock import Time, TimeLike, from_tick, remembered_tick
 from kgmem.codes import CodedTriple, encode_term, encode_triple, encode_triples
 from kgmem.errors import InputError
 from kgmem.memory import Memory
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.session import Session
-from kgmem.settings import (
-    STORED,
-    Generalize,
-    Policy,
-    Settings,
-    check_choice,
-    check_count,
-    check_flag,
-    check_real,
-    check_settings,
-    stored_values,
-)
+from kgmem.settings import STORED, Generalize, Policy, Settings, check_settings, stored_values
 from kgmem.state import AgentState
 from kgmem.stores.protocol import ANY, KINDS, Pattern
 from kgmem.terms import Blank, Head, Scalar, Term, check_text
@@ -308,6 +298,6 @@ class MemorySystem:
         )
 
     def _repr_html_(self) -> str | None:
-        from kgmem.show import notebook_html
+        from kgmem.show.notebook import notebook_html
 
         return None if self._session.closed else notebook_html(self)

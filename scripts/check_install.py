@@ -17,7 +17,9 @@ PACKAGES = {"kgmem": "kgmem", **{name: f"kgmem/{name}" for name in ("agents", "e
 
 USE = """
 import sys, gymnasium, kgmem
+from kgmem.agents.loading import SHIPPED
 assert "site-packages" in kgmem.__file__
+assert all((SHIPPED / name / "weights.safetensors").is_file() for name in ("room", "rooms"))
 for name in ("Room-v1", "Rooms-v2", "Eaters-v0", "TankSoar-v0", "Planning-v0"):
     gymnasium.make(f"kgmem.environments:kgmem/{name}").reset(seed=0)
 with kgmem.open(sys.argv[1], auth=tuple(sys.argv[2:]), agent=sys.prefix) as memory:

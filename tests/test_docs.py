@@ -1,9 +1,13 @@
 """Every Python example in the manual runs, and every link in it leads somewhere."""
 
 import re
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
+
+from kgmem.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,6 +21,25 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for example in EXAMPLE.finditer(text):
         padding = "\n" * text.count("\n", 0, example.start(1))  # so that a failure shows the page's own line
         exec(compile(padding + example[1], str(page), "exec"), namespace)
+
+
+def test_the_commands_on_a_file_run(tmp_path, monkeypatch):
+    """Those that train, or start a server, have tests of their own."""
+    monkeypatch.chdir(tmp_path)
+    Path("events.csv").write_text(
+        "head,relation,tail,time\nmug,at,sink,1\nAnn Lee,at,hall,2\nBob,at,hall,2\n"
+    )
+    quick = re.compile(r"^kgmem (?:import|recall|match|show|export) .*", re.MULTILINE)
+    commands = [
+        command
+        for name in ("cli.md", "show.md")
+        for command in quick.findall((ROOT / "docs" / name).read_text())
+    ]
+    for command in commands:
+        monkeypatch.setattr(sys, "argv", shlex.split(command, comments=True))
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main()
+    assert {"robot.html", "robot.png", "robot.trig"} <= {path.name for path in tmp_path.iterdir()}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

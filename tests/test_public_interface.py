@@ -13,8 +13,12 @@ import typer.main
 import kgmem
 import kgmem.agents
 import kgmem.environments
+import kgmem.show
+from kgmem.agents.learnt.agent import LearntAgent
 from kgmem.cli import build_app
-from kgmem.rows import LoadReport
+from kgmem.environments.room import generate_room
+from kgmem.environments.rooms import generate_rooms
+from kgmem.timeline.results import Leaf
 
 SNAPSHOT = Path(__file__).parent / "golden" / "interface.txt"
 PROTOCOLS = {"__len__", "__iter__", "__contains__", "__enter__", "__call__"}
@@ -55,14 +59,28 @@ def command_lines(name, command):
     yield from (f"{name} takes an argument in place {place}" for place in range(len(arguments)))
     options = [each for each in command.params if each not in arguments]
     yield from (f"{name} {flag}" for each in options for flag in [*each.opts, *each.secondary_opts])
+    for each in options:
+        if each.default not in (None, False):
+            yield f"{name} {each.opts[0]} is {each.default} by default"
+        if each.envvar:
+            yield f"{name} {each.opts[0]} reads {each.envvar}"
     yield f"{name} needs {[each.opts[0] for each in command.params if each.required]}"
     for child_name, child in getattr(command, "commands", {}).items():
         yield from command_lines(f"{name} {child_name}", child)
 
 
 def interface():
-    returned = {"MemorySystem", "Memory", "Match", "Episode"}
-    for module in (kgmem, kgmem.agents):
+    returned = {
+        "MemorySystem",
+        "Memory",
+        "Match",
+        "Episode",
+        "Timeline",
+        "MemoryView",
+        "Settings",
+        "LoadReport",
+    }
+    for module in (kgmem, kgmem.agents, kgmem.show):
         for name in module.__all__:
             value, full = getattr(module, name), f"{module.__name__}.{name}"
             if inspect.isclass(value):
@@ -70,10 +88,11 @@ def interface():
                 yield from class_lines(full, value, built_by_users=built)
             else:
                 yield from function_lines(full, value)
-    memory = kgmem.open()
-    for name in ("timeline", "episodic", "settings"):
-        yield from class_lines(f"memory.{name}", type(getattr(memory, name)), built_by_users=False)
-    yield from class_lines("memory.load()", LoadReport, built_by_users=False)
+    yield from class_lines("match.leaves[0]", Leaf, built_by_users=False)
+    for method in (LearntAgent.open_memory, LearntAgent.explore):
+        yield from function_lines(f"kgmem.agents.load().{method.__name__}", method)
+    for function in (generate_room, generate_rooms):
+        yield from function_lines(function.__name__, function)
     for name, spec in gymnasium.registry.items():
         if spec.namespace == "kgmem":
             yield from function_lines(name, gymnasium.envs.registration.load_env_creator(spec.entry_point))

@@ -13,6 +13,7 @@ import pkgutil
 from dataclasses import asdict
 from pathlib import Path
 
+from kgmem.agents.experiments._folder import claimed
 from kgmem.agents.experiments._options import Options
 from kgmem.agents.experiments._report import Cell, Stat, Table, figure, print_tables
 from kgmem.agents.experiments._sweep import sweep
@@ -38,8 +39,8 @@ def reproduce(name: str, options: Options) -> list[Table]:
     if name not in known:
         raise InputError(f"There is no experiment {name!r}. Choose from: {', '.join(known)}.")
     module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
-    tables: list[Table] = module.run(options)
-    options.out.mkdir(parents=True, exist_ok=True)
+    with claimed(name, options):
+        tables: list[Table] = module.run(options)
     results = json.dumps([asdict(table) for table in tables], indent=1)
     (options.out / "results.json").write_text(results, encoding="utf-8")
     return tables

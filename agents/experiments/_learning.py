@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from kgmem.agents.experiments import Options, Stat, sweep
-from kgmem.agents.extras import require
 from kgmem.agents.learnt.config import Config, preset
 from kgmem.agents.rules import RuleAgent
 from kgmem.agents.tasks import TASKS, scores, scoring_worlds
 from kgmem.errors import InputError
+from kgmem.extras import require
 
 WORLD_FILES = {"room": "des-config-l-v1.json", "rooms": "room-config-xl-different-prob-v2.json"}
 SEEDS = 3

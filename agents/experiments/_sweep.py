@@ -8,6 +8,7 @@ import logging
 import multiprocessing
 import os
 import site
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -16,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from kgmem.agents.experiments._options import Options
-from kgmem.agents.extras import require
 from kgmem.errors import KgmemError
+from kgmem.extras import require
 from kgmem.progress import progress_bar
 
 Job = tuple[Any, ...]
@@ -31,6 +32,8 @@ def sweep(function: Callable[..., Any], jobs: Sequence[Job], options: Options) -
     """
     paths = [_result_path(function, job, options.out) for job in jobs]
     waiting = {path: job for path, job in zip(paths, jobs, strict=True) if not path.exists()}
+    if kept := sum(path not in waiting for path in paths):
+        print(f"Using {kept} of {len(paths)} results from an earlier run in this folder.", file=sys.stderr)
     if waiting:
         if options.ray is not None:
             finished = _on_ray(function, waiting, options.ray)

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from kgmem import Blank
-from kgmem.agents.patterns import PatternFlags
+from kgmem.agents.flags import PatternFlags
 from kgmem.environments.planning import PlanningEnv
 
 SIZES = {

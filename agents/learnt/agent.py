@@ -15,6 +15,7 @@ from kgmem.agents.learnt.config import FILING, MOVING
 from kgmem.agents.learnt.snapshot import Numbering, Snapshot
 from kgmem.agents.rules import Policy
 from kgmem.agents.tasks import ACTIONS, TEST_SEEDS, Environment, Store, answer, open_with_prior
+from kgmem.arguments import check_memory
 from kgmem.environments.world_file import WorldSource
 from kgmem.errors import InputError
 
@@ -40,7 +41,7 @@ class LearntAgent:
         """The move to make: 0 to 4 for north, east, south, west and stay."""
         if not self.task.moves:
             raise InputError("This agent was trained in the Room, which has no moves. Train it in Rooms.")
-        return self._moves([memory])[0]
+        return self._moves([check_memory(memory)])[0]
 
     def snapshot(self, memory: MemorySystem, facts: Sequence[Memory]) -> Snapshot:
         return Snapshot.of(memory, self._numbering.copy(), facts)

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from kgmem.environments.checks import check_render_mode, whole_number
+from kgmem.environments.checks import check_render_mode, whole
 from kgmem.environments.planning.generators import DOMAINS, generate
 from kgmem.environments.planning.grounding import Action, State, ground, spell
 from kgmem.environments.planning.reader import Atom, Source, read
@@ -63,7 +63,7 @@ class PlanningEnv(gymnasium.Env[Observation, int | str]):
         render_mode: str | None = None,
     ) -> None:
         self.render_mode = check_render_mode(render_mode, self.metadata)
-        self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
+        self._max_steps = None if max_steps is None else whole(max_steps, "max_steps", 1)
         self._strips = read(*_sources(domain, problem, size))
         self._actions = ground(self._strips)
         self._by_name = {action.name: action for action in self._actions}
@@ -113,7 +113,7 @@ class PlanningEnv(gymnasium.Env[Observation, int | str]):
         if not self._state.applicable:
             raise InputError("No action is applicable in this state. Call reset().")
         if not isinstance(action, str):
-            number = whole_number("The action", action, 0, len(self._actions) - 1)
+            number = whole(action, "The action", 0, len(self._actions) - 1)
             return self._actions[sorted(self._state.applicable)[number % len(self._state.applicable)]]
         chosen = self._by_name.get(action) or self._by_name.get(
             spell(tuple(action.lower().strip("() ").split()))
@@ -142,6 +142,6 @@ def _sources(domain: Any, problem: Any, size: int | None) -> tuple[Source, Sourc
         raise InputError(
             f"Problems are generated for the bundled domains only. Pass problem=FILE with {domain}."
         )
-    seed = 0 if problem is None else whole_number("problem, if it is not a path,", problem, 0)
-    size = None if size is None else whole_number("size", size, 2)
+    seed = 0 if problem is None else whole(problem, "problem, if it is not a path,", 0)
+    size = None if size is None else whole(size, "size", 2)
     return source, Source("the generated problem", generate(domain, size, seed))

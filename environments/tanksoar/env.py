@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from kgmem.environments.checks import check_render_mode, whole_number
+from kgmem.environments.checks import check_render_mode, whole
 from kgmem.environments.grids import draw, floor_plan
 from kgmem.environments.spaces import Facts
 from kgmem.environments.tanksoar.game import Game
@@ -75,8 +75,8 @@ class TankSoarEnv(gymnasium.Env[Observation, Mapping[str, int]]):
         self.action_space: spaces.Space[Any] = spaces.Dict(
             {key: spaces.Discrete(highest + 1) for key, highest in _HIGHEST.items()}
         )
-        self._max_steps = whole_number("max_steps", max_steps, 1)
-        rng = random.Random(0 if world is None else whole_number("world", world, 0))
+        self._max_steps = whole(max_steps, "max_steps", 1)
+        rng = random.Random(0 if world is None else whole(world, "world", 0))
         self._game = Game(floor_plan(SIDE, walls=40, longest=5, rng=rng))
         self._opponents = [RuleTank()] if opponent else []
         self._time = 0
@@ -122,4 +122,5 @@ class TankSoarEnv(gymnasium.Env[Observation, Mapping[str, int]]):
 def _command(action: Mapping[str, int]) -> Command:
     if not isinstance(action, Mapping) or not action.keys() <= _HIGHEST.keys():
         raise InputError(f"An action is a dict with any of the keys {', '.join(_HIGHEST)}, not {action!r}.")
-    return Command(**{key: whole_number(key, value, 0, _HIGHEST[key]) for key, value in action.items()})
+    numbers = {key: int(value) if isinstance(value, bool) else value for key, value in action.items()}
+    return Command(**{key: whole(value, key, 0, _HIGHEST[key]) for key, value in numbers.items()})

@@ -1,8 +1,9 @@
-"""Opening a memory that must be there already."""
+"""Opening a memory by the name that was typed, which may be a slip."""
 
 from __future__ import annotations
 
 import kgmem
+from kgmem import stores
 from kgmem.errors import InputError
 from kgmem.terms import show
 
@@ -24,11 +25,10 @@ def open_existing(store: str, agent: str, *, readonly: bool = True) -> kgmem.Mem
     return kgmem.open(store, agent=agent, readonly=readonly)
 
 
-def size_of(memory: kgmem.MemorySystem) -> tuple[int, int]:
-    """The number of memories, and of episodes."""
-    return len(memory.short_term) + len(memory.episodic) + len(memory.semantic), len(memory.timeline)
+def check_new_store(store: str, remedy: str) -> None:
+    """A store that is named like a table or like RDF would mislead every program that met it."""
+    from kgmem.formats import READ
 
-
-def size_text(memories: int, episodes: int) -> str:
-    text = f"{memories:,} {'memory' if memories == 1 else 'memories'}"
-    return text + (f" and {episodes:,} episode{'' if episodes == 1 else 's'}" if episodes else "")
+    endings = tuple(f".{format}" for format in READ)
+    if store.lower().removesuffix(".gz").endswith(endings) and not stores.exists(store):
+        raise InputError(f"This would make a store, but {store} is named like an export. {remedy}")

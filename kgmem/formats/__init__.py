@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kgmem.snapshot import Progress, Snapshot
     from kgmem.system import MemorySystem
 
-__all__ = ["READ", "WRITTEN", "ReadOptions", "export", "load", "read"]
+__all__ = ["READ", "ReadOptions", "export", "load", "read"]
 
 
 def export(
@@ -24,9 +24,9 @@ def export(
 ) -> tuple[int, int]:
     """Write one commit of the agent, and return the number of memories and of episodes written."""
     from kgmem import transfer
+    from kgmem.arguments import check_flag
     from kgmem.formats.rdf.writer import write_rdf
     from kgmem.formats.tables.writer import write_csv, write_json_lines
-    from kgmem.settings import check_flag
 
     target = check_path(path)
     format = format_of(target, WRITTEN)
@@ -78,4 +78,9 @@ def _read(file: Path | None, options: ReadOptions) -> Parsed:
 
 def load(memory: MemorySystem, path: PathLike, options: ReadOptions | None = None) -> LoadReport:
     """Load a file into a memory, all or nothing."""
-    return read(check_path(path), options).load_into(memory)
+    try:
+        return read(check_path(path), options).load_into(memory)
+    except InputError as error:
+        if " --" not in str(error) or "kgmem import" in str(error):
+            raise
+        raise InputError(f"{error} Flags are for the command `kgmem import`.") from None

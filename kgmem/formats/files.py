@@ -22,7 +22,15 @@ PathLike: TypeAlias = str | os.PathLike[str]
 WRITTEN = (*RDF_FORMATS, "csv", "jsonl")
 READ = (*WRITTEN, "tsv", "txt", "json")
 
-_BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EACCES)
+_BAD_PATH = (
+    errno.ENOENT,
+    errno.ENOTDIR,
+    errno.EISDIR,
+    errno.ENAMETOOLONG,
+    errno.ELOOP,
+    errno.EACCES,
+    errno.EEXIST,
+)
 
 
 def check_path(path: object) -> Path:

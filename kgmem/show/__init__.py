@@ -1,7 +1,6 @@
-"""Ways for a person to look at a memory: a page, a figure, and a notebook's cell."""
+"""Ways for a person to look at a memory: a page and a figure."""
 
 from kgmem.show.figure import write_png
-from kgmem.show.notebook import notebook_html
 from kgmem.show.page import write_html
 
-__all__ = ["notebook_html", "write_html", "write_png"]
+__all__ = ["write_html", "write_png"]

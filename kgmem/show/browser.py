@@ -12,7 +12,7 @@ from urllib.parse import quote, urlsplit
 
 import kgmem
 from kgmem.errors import InputError, StoreError
-from kgmem.stores import launcher
+from kgmem.stores import is_server, launcher
 from kgmem.stores.launcher import browser
 from kgmem.terms import show
 
@@ -29,7 +29,7 @@ class Visit:
 
 
 def plan_visit(store: str, agent: str, *, copy: bool, report: Callable[[str], None]) -> Visit:
-    is_file = "://" not in store
+    is_file = not is_server(store)
     if copy:
         if not is_file:
             raise InputError("--copy is for a file, and this store is a server already. Leave it out.")

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from kgmem.memory import OWN_QUALIFIER
 from kgmem.terms import XSD, Blank, Literal
+from kgmem.text import counted
 
 if TYPE_CHECKING:
     from kgmem import Memory, MemorySystem
     from kgmem.clock import Time
-    from kgmem.terms import Term
+    from kgmem.text import counted
+from kgmem.terms import Term
 
 TITLES = {"short_term": "Short-term", "episodic": "Episodic", "semantic": "Semantic"}
 ORDERS = {"short_term": "the latest observation", "episodic": "latest first", "semantic": "strongest first"}
@@ -58,17 +60,13 @@ def extra_qualifiers(memory: Memory) -> tuple[tuple[str, str], ...]:
     return tuple((name, value if isinstance(value, str) else json.dumps(value)) for name, value in extras)
 
 
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def clock_line(memory: MemorySystem) -> str:
     now = memory.now
     if now is None:
         return "Nothing observed yet"
     moment = time_text(now) if isinstance(now, datetime) else f"step {now}"
     episodes = len(memory.timeline)
-    return f"Now: {moment}" + (f" · {counted(episodes, 'episode', 'episodes')}" if episodes else "")
+    return f"Now: {moment}" + (f" · {counted(episodes, 'episode')}" if episodes else "")
 
 
 def shorten(text: str, length: int) -> str:

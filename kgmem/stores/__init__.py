@@ -81,3 +81,7 @@ def exists(store: Location) -> bool:
     """False only for a file that opening would have to create."""
     location = _locate(store)
     return not isinstance(location, Path) or location.exists()
+
+
+def is_server(store: Location) -> bool:
+    return isinstance(_locate(store), str)

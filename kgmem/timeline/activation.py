@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from kgmem.arguments import check_memory
 from kgmem.clock import Time, TimeLike, to_tick
 from kgmem.codes import (
     CodedTriple,
@@ -60,7 +61,7 @@ class Activation:
             raise InputError(f"decay must be a number between 0 and 1, such as 0.5, not {show(decay)}.")
         if keep is not None and check_number(keep, "keep") is None:
             raise InputError(f"keep must be a level, such as -1.0, or None, not {show(keep)}.")
-        self._timeline = memory.timeline
+        self._timeline = check_memory(memory).timeline
         self._decay, self._keep = decay, keep
         self._current: dict[CodedTriple, _History] = {}
         self._step = 0

@@ -8,6 +8,7 @@ from itertools import islice
 from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
+from kgmem.arguments import check_real
 from kgmem.codes import (
     decode_name,
     decode_term,
@@ -18,7 +19,6 @@ from kgmem.codes import (
     split_triple,
 )
 from kgmem.errors import InputError
-from kgmem.settings import check_real
 from kgmem.terms import Blank, Head, Term, Var, show
 
 CUE_TRIPLES = 10_000

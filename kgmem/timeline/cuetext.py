@@ -52,7 +52,7 @@ def _term(token: re.Match[str], position: int) -> Term | Var:
     word = token[0]
     if position == 2 and word.endswith("."):
         raise InputError(
-            f"{show(word)} ends in a full stop. Put a space before the stop, or it in the quotes."
+            f"{show(word)} ends in a full stop. Put a space before the stop, or quote the whole name."
         )
     if token["quoted"]:
         return _quoted(token["quoted"], token["suffix"], position)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kgmem import limits
+from kgmem.arguments import check_flag, check_real
 from kgmem.clock import Time, TimeLike, forward_tick, from_tick, show_tick, to_tick
 from kgmem.codes import CodedTriple, decode_triple, encode_triples, gather_triples
 from kgmem.errors import InputError
-from kgmem.settings import check_flag, check_real
 from kgmem.state import AgentState, new_state
 from kgmem.terms import Triple, show
 from kgmem.timeline.cue import TIME_LIMIT, Cue, CueTriple, Deadline, Query, check_weights, to_units
@@ -117,7 +117,8 @@ class Timeline:
         wanted, unwanted = _positive(cue), None
         if exact is not True and (exact is False or not check_flag(exact, "exact")) and wanted.is_cyclic():
             raise InputError(
-                "The cue's variables form a cycle, so it has no partial match. Pass exact=True, or break it."
+                "The cue's variables form a cycle, so it has no partial match. "
+                "Break the cycle, or ask for a whole match with exact=True (--exact)."
             )
         units = [1] * len(wanted.leaves)
         if type(negative) is not tuple or negative:

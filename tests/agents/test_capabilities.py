@@ -72,6 +72,52 @@ def test_a_prediction_never_comes_from_another_action(open_memory):
     assert predict_action(memory, [RAIN], [RUN, WALK], threshold=0) is None
 
 
+@pytest.mark.parametrize("node", [Blank, str])
+def test_the_parts_of_two_actions_do_not_make_a_third(open_memory, node):
+    def act(label, name, way):
+        return [("me", "does", label), (label, "name", name), (label, "way", way)]
+
+    mixed = [RAIN, *act(node("a"), "move", "north"), *act(node("b"), "fire", "south")]
+    memory, asked = lived(open_memory(), mixed, [SUN]), act(Var("x"), "move", "south")
+    assert predict_action(memory, [RAIN], asked, threshold=0) is None
+    lived(memory, act(node("c"), "move", "south"), [DARK])
+    assert predict_action(memory, [RAIN], asked, threshold=0).after.triples == (DARK,)
+
+
+def test_a_blank_is_followed_into_later_episodes_only_by_its_description(open_memory):
+    a, b, goal, other = Blank("a"), Blank("b"), Var("goal"), Var("other")
+    cooked = [(b, "name", "cook"), (b, "is", "done")]
+    memory = lived(open_memory(), [("me", "wants", a), (a, "name", "wash")], [("me", "wants", b), *cooked])
+    wanted = [("me", "wants", goal), (goal, "name", Var("name"))]
+    with pytest.raises(InputError, match="stood for a blank"):
+        resume_goal(memory, wanted, [(goal, "is", "done")])
+    with pytest.raises(InputError, match="stood for a blank"):
+        sense(memory, [(goal, "name", "wash")], unless=[(goal, "is", "done")])
+    values, _ = resume_goal(memory, wanted, [(other, "name", Var("name")), (other, "is", "done")])
+    assert values["name"] == "wash"
+
+
+def test_until_tells_true_from_one(open_memory):
+    memory = lived(open_memory(), [RUN, score(0)], [score(1), ("game", "over", 1)], [score(5)])
+    assert predict_outcome(memory, [], [RUN], SCORE, discount=1, until=("game", "over", True)).value == 5
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        *((function, [[RAIN]]) for function in (sense, detect_repetition, predict_next, explain)),
+        *((function, [[RAIN], [RUN]]) for function in (predict_action, resume_goal)),
+        (predict_outcome, [[RAIN], [RUN], SCORE]),
+        (replay, [print, [RAIN]]),
+    ],
+)
+def test_each_checks_its_memory_and_hands_on_its_time_limit(function, arguments):
+    with pytest.raises(InputError, match="takes a memory"):
+        function(kgmem.open().timeline, *arguments)
+    with pytest.raises(InputError, match="time_limit"):
+        function(kgmem.open(), *arguments, time_limit=0)
+
+
 def test_changes_follow_anonymous_nodes(open_memory):
     def state(node, level):
         return [("state", "tank", node), (node, "fuel", level), (node, "colour", "red")]

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,10 @@ from kgmem import InputError
 from kgmem.agents import load
 from kgmem.agents.learnt.agent import LearntAgent
 from kgmem.agents.learnt.arena import RoomArena
+from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import preset
 from kgmem.agents.learnt.rollout import Rollout
+from kgmem.agents.learnt.snapshot import Snapshot
 from kgmem.agents.learnt.trainer import Trainer
 from kgmem.agents.learnt.training import train
 from kgmem.agents.rules import RuleAgent
@@ -173,12 +176,23 @@ def test_train_then_evaluate_and_leave_a_memory(kgmem_says, world, tmp_path):
         ("train room --out world.json", "other files"),
         ("evaluate nowhere", "kgmem train"),
         ("reproduce nothing", "paper-preset"),
+        ("reproduce planning --quick --out .", "other files"),
+        ("reproduce semcor --out run", "--data"),
+        ("demo --out world.json", "Check the path"),
     ],
 )
 def test_bad_input_gets_one_line_and_writes_nothing(kgmem_says, arguments, cause, world, tmp_path):
     (line,) = kgmem_says(*arguments.split(), status=2).splitlines()
     assert cause in line
     assert [path.name for path in tmp_path.iterdir()] == ["world.json"]
+
+
+def test_evaluate_leaves_its_memory_on_neo4j(kgmem_says, stores, world):
+    place = stores.open("neo4j")
+    scoring = ["evaluate", "room", "--world", world, "--episodes", 1, "--json"]
+    there = [*scoring, "--store", stores.location("neo4j"), "--agent", place.agent]
+    assert kgmem_says(*scoring) == kgmem_says(*there) == kgmem_says(*there, "--overwrite")
+    assert place.now == 9 and len(place.episodic) + len(place.semantic) > 0
 
 
 def test_an_interrupted_run_goes_on_where_it_was(world, tmp_path):
@@ -199,6 +213,37 @@ def test_an_interrupted_run_goes_on_where_it_was(world, tmp_path):
 def test_the_golden_run_folder_opens_and_plays_as_it_did():
     agent, scored = load(GOLDEN), json.loads((GOLDEN / "scores.json").read_text())
     assert list(agent.scores([0], range(3))) == pytest.approx(scored, abs=2)  # near ties vary by processor
+
+
+def golden_values(agent):
+    memory = kgmem.open(**agent.task.settings(agent.config.capacity, "both"))
+    for time, room in enumerate(["room_000", "room_001", "room_000"]):
+        memory.observe(
+            [("agent", "atlocation", room), (room, "north", "wall"), ("mug", "atlocation", room)], time
+        )
+    seen = Snapshot.stack([agent.snapshot(memory, list(memory.short_term))])
+    return [value for role in agent.config.roles for value in agent.brain.values(role, seen).ravel().tolist()]
+
+
+def test_the_golden_gnn_files_and_moves_by_the_values_that_it_had():
+    folder = GOLDEN.with_name("run-rooms-gnn")
+    assert golden_values(load(folder)) == pytest.approx(
+        json.loads((folder / "values.json").read_text()), abs=1e-4
+    )
+
+
+def weight_shapes():
+    for task, choices in product(("room", "rooms"), ({}, {"encoder": "gnn"}, {"preset": "paper"})):
+        for memory in ("both", "history") if task == "rooms" else ("both",):
+            weights = Brain(
+                preset(task=task, capacity=12, memory=memory, **choices), ["a", "b"], 100, ()
+            ).state_dict()
+            title = " ".join([task, memory, *choices.values()])
+            yield from (f"{title}: {name} {list(weight.shape)}" for name, weight in weights.items())
+
+
+def test_every_network_still_takes_the_weights_of_released_run_folders():
+    assert list(weight_shapes()) == GOLDEN.with_name("weights.txt").read_text().splitlines()
 
 
 @pytest.mark.parametrize(
@@ -234,7 +279,7 @@ def test_a_missing_extra_names_its_install_command(command, tmp_path):
 def test_reproduce_prints_tables_and_draws_figures(name, kgmem_says, tmp_path):
     (table,) = json.loads(kgmem_says("reproduce", name, "--quick", "--json"))
     assert {"Rule: tuned", "LSTM", "LSTM, untrained"} <= {row[0] for row in table["rows"]}
-    drawn = {path.stem for path in (tmp_path / "runs" / name).rglob("*.png")}
+    drawn = {path.stem for path in (tmp_path / "runs" / f"{name}-quick").rglob("*.png")}
     assert {"learning", "q-values", "attention", "memory"} <= drawn
 
 

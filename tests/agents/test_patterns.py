@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from kgmem.agents.patterns import PatternFlags, flag_patterns
+from kgmem.agents import PatternFlags, flag_patterns
 from kgmem.errors import InputError
 from kgmem.terms import Blank, Var
 

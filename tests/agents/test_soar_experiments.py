@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -102,14 +103,31 @@ def test_a_long_run_has_the_papers_shape_and_its_cues_mean_what_they_say(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["eaters-actions", "eaters-replay", "eaters-boosting", "tank-charger", "tank-tactics", "planning"]
+    "name",
+    [
+        "eaters-actions",
+        "eaters-replay",
+        "eaters-boosting",
+        "tank-charger",
+        "tank-tactics",
+        "planning",
+        "long-runs",
+    ],
 )
 def test_reproduce_sets_the_papers_figure_beside_ours_and_draws_a_plot(name, tmp_path):
     reproduce(name, Options(out=tmp_path, quick=True))
     table = json.loads((tmp_path / "results.json").read_text())[-1]
-    assert any(column.startswith("Paper") for column in table["columns"])
+    assert any("paper" in column.lower() for column in table["columns"])
     assert {len(row) for row in table["rows"]} == {len(table["columns"])}
     assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_reproduce_semcor_agrees_with_a_last_seen_table(shared, tmp_path):
+    options = Options(out=tmp_path, quick=True, data=shared / "data/semcor3.0.tar.gz")
+    senses, _ = reproduce("semcor", options)
+    assert [row[4] for row in senses.rows] == [row[3] for row in senses.rows]
+    with pytest.raises(kgmem.InputError, match="another name, --quick or --data"):
+        reproduce("semcor", replace(options, quick=False))
 
 
 def test_semcor_asks_for_its_corpus(tmp_path):

@@ -6,7 +6,7 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-import kgmem.environments  # noqa: F401
+import kgmem.environments
 
 IDS = sorted(name for name in gymnasium.registry if name.startswith("kgmem/"))
 
@@ -36,3 +36,10 @@ def test_it_repeats_exactly_from_a_seed(name):
     again = rollout(used, 7)
     assert data_equivalence(again, rollout(gymnasium.make(name), 7), exact=True)
     assert not data_equivalence(again, other)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_it_takes_no_render_mode_and_refuses_an_unknown_one(name):
+    assert gymnasium.make(name, render_mode=None).render_mode is None
+    with warnings.catch_warnings(action="ignore"), pytest.raises(kgmem.InputError, match="render_mode"):
+        gymnasium.make(name, render_mode="hologram")

@@ -14,11 +14,32 @@ from pathlib import Path
 import kgmem
 import kgmem.formats
 from kgmem.checking import check
+from kgmem.stores.file import timeline, timeline_index
 from tests.faults import workload
+
+HOUSEKEEPING = {"_seal": b"s", "_post": b"p", "_collect": b"c"}
+
+
+def mark_housekeeping(pipe):
+    """Small blocks make it frequent, and a pause after each piece lets kills fall before its commit."""
+    timeline.BLOCK_SIZE, timeline_index.EDGES_A_COMMIT = 100, 20
+
+    def marked(work, mark):
+        def call(*arguments, **options):
+            result = work(*arguments, **options)
+            os.write(pipe, mark)
+            time.sleep(0.001)
+            return result
+
+        return call
+
+    for name, mark in HOUSEKEEPING.items():
+        setattr(timeline.FileTimeline, name, marked(getattr(timeline.FileTimeline, name), mark))
 
 
 def write_for_ever(path, first, pipe):
     try:
+        mark_housekeeping(pipe)
         memory = kgmem.open(path, **workload.SETTINGS)
         for number in range(first, first + 10_000):
             os.write(pipe, b".")  # every write before this one has returned
@@ -37,15 +58,21 @@ def main(folder, kills):
         os.close(writing)
         with open(reading, "rb", buffering=0) as marks:
             # Aim at a chosen write, so that the quick ones are hit as well as the slow.
-            seen = sum(len(marks.read(1)) for _ in range(rng.randint(1, 5)))
-            time.sleep(rng.random() ** 3 * 0.01)
+            aim, seen = rng.choice([b"."] * 7 + [*HOUSEKEEPING.values()]), b""
+            count = rng.randint(1, 5) if aim == b"." else 1
+            while seen.count(aim) < count:
+                seen += (mark := marks.read(1))
+                assert mark, "the writer failed by itself"
+            time.sleep(rng.random() ** 3 * 0.01 * (aim == b"."))
             os.kill(child, signal.SIGKILL)
             assert os.waitpid(child, 0)[1] == signal.SIGKILL, "the writer failed by itself"
-            returned = done + seen + len(marks.read()) - 1
+            seen += marks.read()
+        returned = done + seen.count(b".") - 1
+        interrupted[seen[-1:].decode()] += 1
         for number in range(done, returned):
             workload.write(twin, number, folder)
         done = returned
-        interrupted[done % 8] += 1
+        interrupted[str(done % 8)] += 1
         with kgmem.open(path) as memory:
             assert check(memory) == []
             held = workload.contents(memory)

@@ -28,6 +28,7 @@ def run(*arguments):
 def test_a_file_survives_200_kills(tmp_path):
     sorts_interrupted = run("-m", "tests.faults.kill_writers", tmp_path, 200).split()
     assert {"0", "1", "3", "5"} <= set(sorts_interrupted)  # observe, batch, load and erase
+    assert {"s", "p", "c"} <= set(sorts_interrupted)  # sealing a block, indexing it and freeing old ones
 
 
 def interrupt_at(moment, work):

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from importlib.metadata import version
 from typing import NamedTuple
 
 import pytest
@@ -129,6 +130,32 @@ def test_erase(run, tmp_path):
     assert all(b"sink" not in path.read_bytes() for path in tmp_path.glob("memory.kgmem*"))
 
 
+@pytest.mark.parametrize(
+    ("text", "value"), [("Ann Lee", "Ann Lee"), ("5551234", 5551234), ("51.4769", 51.4769)]
+)
+def test_erase_takes_every_term_that_is_spelt_so(run, tmp_path, text, value):
+    with kgmem.open("memory.kgmem") as memory:
+        memory.timeline.record([("a", "is", kgmem.Literal(text, language="en"))])
+        memory.observe([("b", "is", kgmem.Literal(text)), ("c", "is", value)])
+        memory.observe([("d", "is", "kept")], qualifiers={"by": value})
+    assert answer(run("erase", text, "--json")) == {"erased": 4}
+    assert all(text.encode() not in path.read_bytes() for path in tmp_path.glob("memory.kgmem*"))
+    with kgmem.open("memory.kgmem") as memory:
+        assert [memory.timeline.episode(time).triples for time in (1, 2, 3)] == [
+            (),
+            (),
+            (("d", "is", "kept"),),
+        ]
+
+
+def test_version_and_completion(run, monkeypatch):
+    assert run("--version").out == f"kgmem {version('kgmem')}\n"
+    monkeypatch.setenv("_KGMEM_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", "kgmem rec")
+    monkeypatch.setenv("COMP_CWORD", "1")
+    assert run().out.split() == ["recall"]
+
+
 def test_check_finds_damage(run):
     run("import", "events.csv")
     assert run("check") == (0, "default: sound\n", "")
@@ -150,6 +177,7 @@ def test_check_finds_damage(run):
             "import events.csv --encoding zip",
         ),
         "import altered.nt",
+        "import events.csv --store table.csv",
     ],
 )
 def test_a_refusal_is_one_line_and_creates_nothing(run, tmp_path, arguments):

@@ -8,10 +8,11 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import kgmem
-from kgmem.show import notebook_html, write_html, write_png
+from kgmem.show import write_html, write_png
 from kgmem.show.excerpt import take_excerpt
 from kgmem.show.figure import COLOURS
 from kgmem.show.layout import lay_out
+from kgmem.show.notebook import notebook_html
 
 
 def rows(text):

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 import kgmem
-from kgmem import formats, transfer
-from kgmem.cli.access import open_existing, size_of, size_text
+from kgmem import transfer
+from kgmem.cli.access import check_new_store, open_existing
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.cli.sizes import size_of, size_text
 from kgmem.progress import progress_bar
 
 
@@ -24,10 +25,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Copy an agent, whole, to where it is still empty. Writers may go on."""
-    if target.lower().removesuffix(".gz").endswith(tuple(f".{format}" for format in formats.WRITTEN)):
-        raise kgmem.InputError(
-            f"copy makes a store, but {target} is named like an export. Use `kgmem export`."
-        )
+    check_new_store(target, "Use `kgmem export`.")
     name = agent if to_agent is None else to_agent
     with open_existing(store, agent) as source, kgmem.open(target, agent=name) as copy:
         with progress_bar("Copying", sum(size_of(source))) as progress:

@@ -1,22 +1,30 @@
 """kgmem demo"""
 
+import json
 import shlex
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from kgmem.cli.options import Json
 from kgmem.text import printable
 
 
 def command(
     out: Annotated[Path, typer.Option(help="The folder for the memory that it leaves.")] = Path("kgmem-demo"),
+    as_json: Json = False,
 ) -> None:
     """Let rule agents play the Room, and leave the best one's memory to look at."""
     from kgmem.agents.demo import AGENT, run_demo
     from kgmem.agents.experiments import print_tables
 
     demo = run_demo(out.expanduser())
+    if as_json:
+        paths = {name: str(getattr(demo, name)) for name in ("store", "trig", "page")}
+        print(json.dumps({"table": asdict(demo.table), "best": demo.best, "agent": AGENT} | paths))
+        return
     print_tables([demo.table])
     store = f"--store {printable(shlex.quote(str(demo.store)))} --agent {AGENT}"
     print(

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from kgmem.cli.access import open_existing, size_of, size_text
+from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
+from kgmem.cli.sizes import size_of, size_text
 from kgmem.progress import progress_bar
 from kgmem.text import printable
 

@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 import kgmem
+from kgmem.arguments import check_choice
+from kgmem.cli.access import check_new_store
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
 from kgmem.progress import progress_bar
-from kgmem.settings import check_choice
 from kgmem.text import printable
 
 
@@ -53,6 +54,7 @@ def command(
     """Load a file, all or nothing, and report what was read."""
     from kgmem import formats, stores
 
+    check_new_store(store, "Give --store a name that ends in .kgmem.")
     columns = {"head": head, "relation": relation, "tail": tail, "time": time}
     options = formats.ReadOptions(
         format=format and check_choice(format.lower().lstrip("."), "--format", formats.READ),

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 from kgmem.cli.options import DEFAULT_STORE, Agent, Store
-from kgmem.errors import KgmemError
+from kgmem.extras import require
 
 
 def command(store: Store = DEFAULT_STORE, agent: Agent = "default") -> None:
     """Serve the memory to a language model, over MCP on standard input and output."""
-    if find_spec("mcp") is None:
-        raise KgmemError("This needs mcp, which is missing. Run: pip install 'kgmem[mcp]'")
+    require("mcp")
     import kgmem
     from kgmem.mcp.server import serve
 

@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Run a paper's experiment, and print its figures beside ours.
 
-    A run that was stopped goes on where it was. Delete its folder to start afresh.
+    A run that was stopped keeps its finished jobs. Delete its folder to start afresh.
     """
     from kgmem.agents import experiments
 
@@ -32,7 +32,7 @@ def command(
         width = max(map(len, known), default=0)
         print(json.dumps(known) if as_json else "\n".join(f"{n:{width}}  {d}" for n, d in known.items()))
         return
-    folder = out.expanduser() if out else Path("runs", name)
+    folder = out.expanduser() if out else Path("runs", f"{name}-quick" if quick else name)
     options = experiments.Options(out=folder, seeds=seeds, quick=quick, data=data, jobs=jobs, ray=ray)
     tables = experiments.reproduce(name, options)
     if as_json:

@@ -33,8 +33,8 @@ def command(
 
     After Ctrl-C, the same command goes on where it was.
     """
-    from kgmem.agents.extras import require
     from kgmem.agents.learnt import config as configs
+    from kgmem.extras import require
     from kgmem.progress import progress_bar
 
     if not 0 < effort <= 1000:

@@ -7,13 +7,14 @@ from functools import lru_cache
 from typing import Any
 
 from kgmem import strength
+from kgmem.arguments import check_count, check_flag, check_real
 from kgmem.clock import Clock, Time, clock_of, to_tick
 from kgmem.codes import CodedTriple, is_name
 from kgmem.errors import InputError
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.document import AT, Document, Node, own_label
 from kgmem.qualifiers import encode_qualifiers
-from kgmem.settings import STORED, StoredSettings, check_count, check_flag, check_real, check_settings
+from kgmem.settings import STORED, StoredSettings, check_settings
 from kgmem.snapshot import Change, Snapshot
 from kgmem.state import AgentState
 from kgmem.stores.protocol import KINDS, Kind, Record

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from kgmem.arguments import check_flag
 from kgmem.codes import CodedTriple, decode_name, decode_term
 from kgmem.errors import InputError
 from kgmem.formats.rdf import vocabulary as v
@@ -13,7 +14,6 @@ from kgmem.formats.rdf.document import AT, Document, Node, scalar
 from kgmem.formats.rdf.exported import kind_of, qualifiers_of, strength_of, time_of, triple_of
 from kgmem.qualifiers import RESERVED, encode_qualifiers
 from kgmem.rows import Row
-from kgmem.settings import check_flag
 from kgmem.terms import Blank, Literal, Scalar, show
 
 HUMEMAI = "https://humem.ai/ontology#"

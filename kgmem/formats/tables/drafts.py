@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from kgmem.arguments import check_real
 from kgmem.codes import CodedTriple
 from kgmem.errors import InputError
 from kgmem.formats.options import ReadOptions
@@ -15,7 +16,6 @@ from kgmem.formats.tables.dates import TIME_OF_DAY, doubt_about_steps, read_time
 from kgmem.formats.tables.numbers import read_strengths
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.rows import Row
-from kgmem.settings import check_real
 from kgmem.stores.protocol import KINDS
 from kgmem.terms import show
 

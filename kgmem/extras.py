@@ -6,6 +6,7 @@ from kgmem.errors import KgmemError
 
 _PACKAGES = {
     "agents": ("torch", "torch_geometric", "safetensors"),
+    "mcp": ("mcp",),
     "ray": ("ray",),
 }
 
