@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Collection, Container, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Protocol
 
 from pyroaring import BitMap
@@ -19,6 +21,7 @@ NEAR_HEADS = 4
 """A relation's first heads are asked in turn for a tail, which spares most edges an entry by value."""
 
 _PACKED_LIMIT = 1 << 64 * 11
+_MANY_EDGES = 10_000
 _NOTHING: dict[str, None] = {}
 
 
@@ -26,13 +29,13 @@ class Index(Protocol):
     """What a search reads. It lists open edges too, but their open runs may be missing from its times.
 
     With a `limit`, a method gives None in place of more nodes than that. It may leave out the times
-    before `since`.
+    that are not among the `wanted`.
     """
 
-    def times(self, edge: Edge, since: int) -> BitMap | None:
+    def times(self, edge: Edge, wanted: BitMap) -> BitMap | None:
         """The caller may add ordinals at which the edge held, and must not otherwise change the bitmap."""
 
-    def any_times(self, head: str, relation: str, since: int) -> BitMap: ...
+    def any_times(self, head: str, relation: str, wanted: BitMap) -> BitMap: ...
 
     def tails(self, head: str, relation: str, blank: bool, limit: int) -> Collection[str] | None: ...
 
@@ -79,6 +82,18 @@ def _to_bitmap(times: int | BitMap) -> BitMap:
         bitmap.add_range(times >> 32 & ORDINALS, times & ORDINALS)
         times >>= 64
     return bitmap
+
+
+def _hide_from_collector(*lists: list[Any]) -> None:
+    """Python's cycle collector would walk these every few seconds, and pause for 0.1 s a million edges.
+
+    Nothing in them leads back to them, so counting references frees them all the same.
+    """
+    with suppress(ImportError, AttributeError):  # not CPython
+        import ctypes
+
+        for each in filter(gc.is_tracked, lists):
+            ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))(each)
 
 
 class EdgeIndex:
@@ -143,6 +158,8 @@ class EdgeIndex:
                 self._slots[number:] = (None,)
                 self._tails.append("")
             self._times.append(0)
+            if number == _MANY_EDGES:
+                _hide_from_collector(self._slots, self._tails, self._times)
         self._link(number, slot, tail)
         return number
 
@@ -249,14 +266,14 @@ class EdgeIndex:
             if slot and slot.any is not None:
                 slot.any = self._union(slot)
 
-    def times(self, edge: Edge, since: int) -> BitMap | None:
+    def times(self, edge: Edge, wanted: BitMap) -> BitMap | None:
         try:
             times = self._times[self.relations[edge[1]].slots[edge[0]].tails[edge[2]]]
         except KeyError:
             return None
         return times if type(times) is BitMap else _to_bitmap(times)
 
-    def any_times(self, head: str, relation: str, since: int) -> BitMap:
+    def any_times(self, head: str, relation: str, wanted: BitMap) -> BitMap:
         slot = self.relations[relation].slots.get(head) if relation in self.relations else None
         return BitMap() if slot is None else self._union(slot) if slot.any is None else slot.any
 

@@ -52,19 +52,19 @@ class View:
         """Those of the episodes in which an edge held."""
         start = self._open.get(edge)
         if start is None:
-            times = self._times(edge, self._first) if edge[2] else self._any_times(edge[0], edge[1])
+            times = self._times(edge, episodes) if edge[2] else self._any_times(edge[0], edge[1], episodes)
             return episodes & times if times else _NEVER
         if start <= self._first:
             return episodes
         # The index may keep the open run, but not its last episode, which can still be changed.
-        times = self._times(edge, self._first) or BitMap()
+        times = self._times(edge, episodes) or BitMap()
         times.add_range(start, self._last)
         found = episodes & times
         if self._last in episodes:
             found.add(self._last)
         return found
 
-    def _any_times(self, head: str, relation: str) -> BitMap:
+    def _any_times(self, head: str, relation: str, wanted: BitMap) -> BitMap:
         tails = self.index.tails(head, relation, False, NARROW)
         if tails is not None:
             starts = (self._open.get((head, relation, tail)) for tail in tails)
@@ -74,9 +74,7 @@ class View:
                 self._open_slots = {edge[:2]: start for edge, start in reversed(list(self._open.items()))}
             start = self._open_slots.get((head, relation), ORDINALS)
         ongoing = span(start, self._last + 1)
-        return (
-            ongoing if start <= self._first else ongoing | self.index.any_times(head, relation, self._first)
-        )
+        return ongoing if start <= self._first else ongoing | self.index.any_times(head, relation, wanted)
 
     def heads(self, relation: str, tail: str, limit: int) -> Collection[str] | None:
         return self.index.heads(relation, tail, limit) if tail else self.index.subjects(relation, limit)

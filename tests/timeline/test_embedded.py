@@ -1,5 +1,6 @@
 """What only the embedded timelines have: blocks, an index, and another process on the same file."""
 
+import gc
 import pickle
 import random
 import sqlite3
@@ -17,6 +18,7 @@ import pytest
 import kgmem
 from kgmem import Blank, Var
 from kgmem.codes import known_names
+from kgmem.stores.file.timeline_rows import Table
 from kgmem.stores.process import timeline as process_timeline
 from tests.timeline import reference
 
@@ -225,6 +227,37 @@ def test_what_only_equals_a_name_is_not_kept_as_it_is(triple):
         memory.timeline.update()
         raise KeyboardInterrupt
     assert ("mug", "at", "desk") in memory.timeline.episode(2).triples
+
+
+def test_the_cycle_collector_has_no_more_to_walk_as_values_pile_up():
+    def references():
+        gc.collect()
+        return sum(len(gc.get_referents(each)) for each in gc.get_objects() if type(each) is list)
+
+    before, memory = references(), kgmem.open()
+    for step in range(30_000):
+        memory.timeline.update([("clock", "is", step)], [("clock", "is", step - 1)] * bool(step))
+    assert references() - before < 15_000
+    assert memory.timeline.match([("clock", "is", 7)]).time == 8
+
+
+def test_a_file_reads_only_the_part_of_the_past_that_a_cue_leaves_open(tiny, tmp_path, monkeypatch):
+    rng, rows_read, scan = random.Random(0), [], Table.scan
+    with kgmem.open(tmp_path / "long.kgmem") as memory:
+        for step in range(600):
+            memory.timeline.record([("a", "clock", step), ("a", "coin", step == 50 or rng.random() < 0.5)])
+
+    def counted(self, prefix, *arguments, **options):
+        found = scan(self, prefix, *arguments, **options)
+        rows_read.extend(found if prefix.startswith(b"p") else ())
+        return found
+
+    monkeypatch.setattr(Table, "scan", counted)
+    with kgmem.open(tmp_path / "long.kgmem") as memory:
+        assert memory.timeline.match([("a", "clock", 50), ("a", "coin", True)], exact=True).time == 51
+        near = len(rows_read)
+        memory.timeline.intervals([("a", "coin", True)])
+    assert 0 < near <= 2 and len(rows_read) > 10
 
 
 class Named(NamedTuple):

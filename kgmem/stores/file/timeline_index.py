@@ -47,9 +47,7 @@ class FileIndex:
 
     def _forget(self) -> None:
         self._slots: dict[tuple[str, str], Slot | None] = {}
-        self._times: dict[Edge, BitMap] = {}
-        self._floors: dict[Edge, int] = {}
-        """From which ordinal on each of those is whole."""
+        self._times: dict[Edge, postings.Reading] = {}
         self._lists: dict[tuple[Any, ...], list[str]] = {}
         self._cached = 0
 
@@ -69,26 +67,26 @@ class FileIndex:
         near: list[str] = json.loads(self._small.get(b"n" + relation.encode()) or b"[]")
         return near
 
-    def _sealed_times(self, edge: Edge, since: int) -> BitMap:
-        times = self._times.get(edge)
-        if times is None or self._floors[edge] > since:
-            times, size, floor = BitMap(), 0, 0
-            if slot := self._slot(edge[0], edge[1]):
-                key = slot.number + edge[2].encode()
-                if row := self._small.get(b"e" + key):
-                    times, size, floor = postings.read(self._large, key, row, since)
-            self._spend(size + len(edge[2]))
-            self._floors[edge], self._times[edge] = floor, times
-        return times
+    def _sealed_times(self, edge: Edge, wanted: BitMap) -> BitMap:
+        if edge not in self._times or self._cached > CACHE_BYTES:
+            self._spend(len(edge[2]) + _ENTRY_BYTES)  # the small row may have that much
+            slot = self._slot(edge[0], edge[1])
+            key = slot.number + edge[2].encode() if slot else b""
+            row = self._small.get(b"e" + key) if slot else None
+            self._times[edge] = postings.Reading(self._large, key, row, in_order=edge[2] != ANY)
+        reading = self._times[edge]
+        self._cached += reading.cover(wanted)
+        return reading.times
 
-    def times(self, edge: Edge, since: int) -> BitMap:
-        times = self._sealed_times(edge, since)
-        if recent := self.recent.times(edge, since):
+    def times(self, edge: Edge, wanted: BitMap) -> BitMap:
+        times = self._sealed_times(edge, wanted)
+        if recent := self.recent.times(edge, wanted):
             times |= recent
         return times
 
-    def any_times(self, head: str, relation: str, since: int) -> BitMap:
-        return self._sealed_times((head, relation, ANY), since) | self.recent.any_times(head, relation, since)
+    def any_times(self, head: str, relation: str, wanted: BitMap) -> BitMap:
+        sealed = self._sealed_times((head, relation, ANY), wanted)
+        return sealed | self.recent.any_times(head, relation, wanted)
 
     def _listed(
         self, recent: Collection[str] | None, read: Callable[..., list[str]], *args: Any
@@ -167,7 +165,7 @@ class FileIndex:
                     rows.append((_value_key(head, relation, tail), b""))
                 if (cached := self._times.get((head, relation, tail))) is not None:
                     for start, end in spans:
-                        cached.add_range(start, end)
+                        cached.times.add_range(start, end)
         self._small.put_all(sorted(rows))
         self._lists = {}
 
@@ -194,7 +192,7 @@ class FileIndex:
                 elif kept != row:
                     self._small.put(b"e" + key, kept)
             if (cached := self._times.get(edge)) is not None:
-                cached.remove_range(0, floor)
+                cached.times.remove_range(0, floor)
         for head, relation in slots:
             self._drop_if_empty(head, relation)
         self._lists = {}
@@ -227,7 +225,7 @@ class FileIndex:
                 self._small.delete(_value_key(head, relation, tail))
                 postings.delete_older(self._large, key)
             else:
-                rest |= postings.read(self._large, key, row, 0)[0]
+                rest |= postings.all_times(self._large, key, row)
         if rest:
             self._small.put(b"e" + slot.number, postings.holding(self._large, slot.number, rest))
         self._drop_if_empty(head, relation)

@@ -8,13 +8,14 @@ from __future__ import annotations
 from pyroaring import BitMap
 
 from kgmem.stores.file.timeline_rows import END, Table, varint
+from kgmem.timeline.view import span
 
 _BITMAP, _HAS_OLDER = 1, 2
 
 _MOST_VARINTS = 96
 _MOST_SMALL = 800  # past about 1,000 bytes, SQLite gives the row a page of its own
 _MOST_LARGE = 8192
-_CHUNK = 65_535
+_CHUNK = 65_536
 
 
 def _newest(row: bytes) -> BitMap:
@@ -39,14 +40,41 @@ def _serialized(times: BitMap) -> bytes:
     return times.serialize()
 
 
-def read(large: Table, edge: bytes, row: bytes, since: int) -> tuple[BitMap, int, int]:
-    """The times of the edge with this key and small row, about their bytes, and from where they are whole."""
-    if not row[0] & _HAS_OLDER:
-        return _newest(row), len(row), 0
-    blobs = [blob for _, blob in large.scan(b"p" + edge + END, since.to_bytes(4))]
-    newest = _newest(row)
-    times = BitMap.union(newest, *map(BitMap.deserialize, blobs)) if blobs else newest
-    return times, sum(map(len, blobs)), since
+class Reading:
+    """An edge's times, of which the older rows are read only where a search looks."""
+
+    __slots__ = ("_covered", "_in_order", "_large", "_prefix", "times")
+
+    def __init__(self, large: Table, edge: bytes, row: bytes | None, *, in_order: bool) -> None:
+        """Times are not `in_order` if a later row may hold earlier ones, as those for any tail do."""
+        self._large, self._prefix, self._in_order = large, b"p" + edge + END, in_order
+        self.times = _newest(row) if row else BitMap()
+        self._covered = BitMap() if row and row[0] & _HAS_OLDER else None
+        """The chunks of ordinals that have been read. None if there are no older rows."""
+
+    def cover(self, wanted: BitMap) -> int:
+        """Make `times` whole among these ordinals. Returns the bytes that it read."""
+        covered = self._covered
+        if covered is None or not wanted:
+            return 0
+        low, high = wanted.min() // _CHUNK, wanted.max() // _CHUNK + 1
+        if covered.contains_range(low, high):
+            return 0
+        missing = span(low, high) - covered
+        low, high = missing.min(), missing.max() + 1
+        until = (high * _CHUNK - 1).to_bytes(4) if self._in_order else None
+        blobs = [blob for _, blob in self._large.scan(self._prefix, (low * _CHUNK).to_bytes(4), until=until)]
+        if blobs:
+            self.times = BitMap.union(self.times, *map(BitMap.deserialize, blobs))
+        covered.add_range(low, high)
+        return sum(map(len, blobs))
+
+
+def all_times(large: Table, edge: bytes, row: bytes) -> BitMap:
+    times = _newest(row)
+    for _, blob in large.scan(b"p" + edge + END) if row[0] & _HAS_OLDER else ():
+        times |= BitMap.deserialize(blob)
+    return times
 
 
 def extended(large: Table, edge: bytes, row: bytes | None, runs: list[tuple[int, int]]) -> bytes:
@@ -67,7 +95,7 @@ def holding(large: Table, edge: bytes, times: BitMap, flags: int = 0) -> bytes:
         return bytes([flags | _BITMAP]) + blob
     older = large.last(prefix) if flags else None
     # A roaring bitmap spends at most 8 kB on each 65,536 ordinals, so within those a full row costs no more.
-    if older and (len(older[1]) < _MOST_LARGE or int.from_bytes(older[0]) | _CHUNK >= times.max()):
+    if older and (len(older[1]) < _MOST_LARGE or int.from_bytes(older[0]) // _CHUNK >= times.max() // _CHUNK):
         large.delete(prefix + older[0])
         times = times | BitMap.deserialize(older[1])
         blob = _serialized(times)

@@ -126,8 +126,10 @@ class Table:
         key, value = self._checked(one(self._last_below, (bound,)))
         return (key[len(prefix) :], value) if key.startswith(prefix) else None
 
-    def scan(self, prefix: bytes, start: bytes = b"", limit: int | None = None) -> list[tuple[bytes, bytes]]:
-        """The rest of the key and the value of the rows under a prefix, in order."""
+    def scan(
+        self, prefix: bytes, start: bytes = b"", limit: int | None = None, until: bytes | None = None
+    ) -> list[tuple[bytes, bytes]]:
+        """The rest of the key, and the value, of each row under a prefix, to the first from `until` on."""
         prefix, found = self._agent + prefix, []
         self._checked(self._database.one(self._last_below, (prefix + start,)))
         for row in self._database.execute(self._from, (prefix + start,)):
@@ -135,7 +137,7 @@ class Table:
             if not key.startswith(prefix):
                 break
             found.append((key[len(prefix) :], value))
-            if len(found) == limit:
+            if len(found) == limit or (until is not None and found[-1][0] >= until):
                 break
         return found
 
