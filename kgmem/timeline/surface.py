@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import Any, TypeAlias
 
 from pyroaring import BitMap
 
@@ -13,6 +14,11 @@ from kgmem.timeline.view import ANY, UNLIMITED, View
 
 _DEEPEST = 50
 _NEVER = BitMap()
+
+Way: TypeAlias = tuple[Part, str, bool]
+"""A head and relation that lead to a variable, and whether that is a Blank."""
+Children: TypeAlias = "dict[str, BitMap | list[tuple[str, BitMap]]]"
+"""When each node is reached in one way or, until that is asked, its parents and when they stand."""
 
 
 def leaf_times(cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> list[BitMap]:
@@ -46,12 +52,13 @@ class Surface:
     def __init__(self, cue: Cue, view: View, episodes: BitMap, deadline: Deadline) -> None:
         self._blank, self._view, self._episodes, self._deadline = cue.blank, view, episodes, deadline
         self._into: dict[Part, list[Clause]] = {}
+        self._candidates: dict[Part, Collection[str]] = {}
         self._stands: dict[Part, dict[str, BitMap]] = {}
         self._partial: dict[Part, int] = {}
-        """The variables whose nodes are not all in `_stands`, and how many such lie above each."""
+        """The variables whose nodes are too many to be `_candidates`, and how many such lie above each."""
         self._twin: dict[Part, Part] = {}
         """Variables that are reached in the same ways have the same nodes, so the first stands in for all."""
-        self._children: dict[tuple[Part, str, bool], dict[str, BitMap] | None] = {}
+        self._children: dict[Way, Children | None] = {}
         self._leaves: dict[tuple[Part, str, str | None], BitMap] = {}
         firsts: dict[object, int] = {}
         for variable, clauses in cue.inner_order() or ():
@@ -66,8 +73,8 @@ class Surface:
                 self._partial[variable] = depth
 
     def _descend(self, variable: int, limit: int) -> bool:
-        """Find all of a variable's nodes, unless that means passing through more than `limit`."""
-        stands: dict[str, BitMap] | None = None
+        """List the candidates for a variable, unless that means passing through more than `limit`."""
+        nodes: Collection[str] | None = None
         for head, relation, _ in self._into[variable]:
             way = head, relation, self._blank[variable]
             if self._children.get(way) is None:
@@ -75,30 +82,32 @@ class Surface:
             reached = self._children[way]
             if reached is None:
                 return False
-            if stands is not None:
-                reached = {node: self._both(t, stands[node]) for node, t in reached.items() if node in stands}
-            stands = reached
-        self._stands[variable] = stands or {}
-        return stands is not None
+            nodes = reached if nodes is None else {node: None for node in nodes if node in reached}
+        self._candidates[variable] = nodes or ()
+        return nodes is not None
 
-    def _both(self, first: BitMap, second: BitMap) -> BitMap:
-        return second if first is self._episodes else first if second is self._episodes else first & second
-
-    def _find_children(self, head: Part, relation: str, blank: bool, limit: int) -> dict[str, BitMap] | None:
+    def _find_children(self, head: Part, relation: str, blank: bool, limit: int) -> Children | None:
         parents = self._nodes(head, relation, ANY, limit)
         if parents is None:
             return None
-        parts: dict[str, list[BitMap]] = {}
+        children: dict[str, Any] = {}
         for parent in parents:
             when = self._when(head, parent)
             tails = self._view.index.tails(parent, relation, blank, limit) if when else ()
             if tails is None:
                 return None
             for node in tails:
-                self._deadline.check()
-                if times := self._view.during((parent, relation, node), when):
-                    parts.setdefault(node, []).append(times)
-        return {node: union(times, self._episodes) for node, times in parts.items()}
+                children.setdefault(node, []).append((parent, when))
+        return children
+
+    def _as_child(self, way: Way, node: str) -> BitMap:
+        """Worked out only when asked for, since a leaf mostly concerns few of its variable's nodes."""
+        children = self._children[way] or {}
+        times = children[node]
+        if isinstance(times, list):
+            found = (self._view.during((parent, way[1], node), when) for parent, when in times)
+            times = children[node] = union(found, self._episodes)
+        return times
 
     def _nodes(self, head: Part, relation: str, tail: str, limit: int) -> Collection[str] | None:
         """At least the nodes that stand for a head and have such an edge."""
@@ -106,22 +115,28 @@ class Surface:
             return (head,)
         if head in self._partial:
             return self._view.heads(relation, tail, limit)
-        stands = self._stands[head]
-        fewer = self._view.heads(relation, tail, len(stands) - 1) if len(stands) > 2 else None
-        return stands if fewer is None else fewer
+        nodes = self._candidates[head]
+        fewer = self._view.heads(relation, tail, len(nodes) - 1) if len(nodes) > 2 else None
+        return nodes if fewer is None else fewer
 
     def _when(self, part: Part, node: str) -> BitMap:
         """The episodes in which a node stands for a head."""
         if isinstance(part, str):
             return self._episodes
         self._deadline.check()
-        stands = self._stands[part]
-        if part not in self._partial or node in stands:
-            return stands.get(node, _NEVER)
-        times = _NEVER if self._blank[part] and not node.startswith(BLANK_PREFIX) else self._episodes
+        stands, blank, partial = self._stands[part], self._blank[part], part in self._partial
+        if node in stands:
+            return stands[node]
+        if blank and not node.startswith(BLANK_PREFIX):
+            return _NEVER
+        if not partial and node not in self._candidates[part]:
+            return _NEVER
+        times = whole = self._episodes
         for head, relation, _ in self._into[part]:
             if times:
-                times = times & self._reach(head, relation, node)
+                way = head, relation, blank
+                found = self._reach(head, relation, node) if partial else self._as_child(way, node)
+                times = found if times is whole else times if found is whole else times & found
         stands[node] = times
         return times
 
