@@ -51,11 +51,13 @@ class Join:
         for clause in cue.clauses:
             head, _, tail = clause
             if type(head) is int:
-                links[head].append(clause)
                 if type(tail) is str:
+                    links[head].insert(0, clause)  # a value rules out more than the link from a parent does
                     self.anchored.append(clause)
-                elif tail != head:
-                    links[tail].append(clause)  # type: ignore[index]
+                else:
+                    links[head].append(clause)
+                    if tail != head:
+                        links[tail].append(clause)  # type: ignore[index]
             elif type(tail) is int:
                 links[tail].append(clause)
                 self.anchored.append(clause)

@@ -76,7 +76,11 @@ def _best_with_older(
     rivals = union(chain(gained, lost), older)
     if not rivals:
         return recent
-    leaves = leaf_times(cue, view, rivals, query.deadline) + [times & rivals for times in unwanted]
+    narrowed = Surface(cue, view, rivals, query.deadline)
+    leaves = [
+        (narrowed if holds else surface).leaf(leaf) for leaf, holds in zip(cue.leaves, held, strict=False)
+    ]
+    leaves += [times & rivals for times in unwanted]
     alone = span(episode, episode + 1)
     return _best(
         query, [times | alone if holds else times for times, holds in zip(leaves, held, strict=True)]
