@@ -1,5 +1,7 @@
 """The rules for loaded rows, whatever file they came from."""
 
+import sqlite3
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -42,3 +44,26 @@ def test_the_report_says_when_the_clock_has_gone_into_the_future(table):
     assert "future" not in str(memory.load(table("head,relation,tail,time", "a,r,b,2020-01-01")))
     assert "future" in str(memory.load(table("head,relation,tail,time", "a,r,b,2999-01-01")))
     assert memory.now == datetime(2999, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "a recall", "an error"])
+def test_a_new_file_has_all_its_indexes_after_its_first_load(tmp_path, meanwhile):
+    def schema():
+        with closing(sqlite3.connect(tmp_path / "new.kgmem")) as database:
+            return set(database.execute("SELECT name, sql FROM sqlite_master"))
+
+    def generalize(head):
+        if head == "pen" and meanwhile == "a recall":
+            assert memory.recall(None, None, "sink").head == "mug"
+        elif head == "pen" and meanwhile == "an error":
+            raise KeyError(head)
+        return head
+
+    (tmp_path / "rows.csv").write_text("head,relation,tail,time\nmug,at,sink,1\npen,at,desk,2\n")
+    with kgmem.open(tmp_path / "new.kgmem", generalize=generalize) as memory:
+        whole = schema()
+        with suppress(KeyError):
+            memory.load(tmp_path / "rows.csv")
+        assert len(memory.recall_all(None, "at")) == (0 if meanwhile == "an error" else 4)
+        memory.remember(("mug", "at", "hall"))
+        assert (schema(), memory.recall("mug").tail) == (whole, "hall")

@@ -23,6 +23,8 @@ _FAIR_TURN = 0.1  # seconds of writing without a break, after which other writer
 _BREAK = 0.004
 
 _NO_LOCKS = "mode=ro&immutable=1"
+_CACHE_KIB = 65_536
+_BULK_CACHE_KIB = 262_144
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
 
 
@@ -66,6 +68,7 @@ class Database:
         self._access = access
         self._schema = schema
         self._turn_began = self._turn_ended = 0.0
+        self._wide = False
         self._open()
 
     def _open(self) -> None:
@@ -160,7 +163,7 @@ class Database:
         for setting in (
             "synchronous = NORMAL",
             "secure_delete = ON",
-            "cache_size = -65536",
+            f"cache_size = -{_CACHE_KIB}",
             "journal_size_limit = 8388608",
             "cell_size_check = ON",
         ):
@@ -229,6 +232,18 @@ class Database:
     def commit(self) -> None:
         self.one("COMMIT")
         self._turn_ended = time.monotonic()
+        self._narrow_cache()
+
+    def widen_cache(self) -> None:
+        """Until this transaction ends. A large load touches its indexes all over."""
+        self._wide = True
+        self.one(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+
+    def _narrow_cache(self) -> None:
+        if self._wide:
+            self._wide = False
+            with suppress(KgmemError):  # the transaction's outcome stands
+                self.one(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     def end(self) -> None:
         """Leave any transaction, keeping nothing of it."""
@@ -238,6 +253,7 @@ class Database:
             self._cursors.clear()
         if self.connection.in_transaction:
             self.one("ROLLBACK")
+            self._narrow_cache()
 
     def wipe_free_space(self) -> None:
         """Rewrite the file and empty its log, since both keep stale copies of rows that have moved."""

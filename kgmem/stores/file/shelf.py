@@ -44,13 +44,14 @@ def _schema(kind: Kind) -> Iterator[str]:
     yield f"CREATE UNIQUE INDEX {kind}_key ON {kind} (agent, {', '.join(_key_columns(kind))})"
     if kind != "short_term":  # that one is small, and rewritten at each step
         yield f"CREATE INDEX {kind}_unpinned ON {kind} (agent, position, serial) WHERE pinned = 0"
-        for terms in _ORDERED_BY:
-            # The usual recall finds the whole row in its index, which halves its reads of a large file.
-            rest = (
-                [name for name in _COLUMNS if name not in terms] if terms == _ORDERED_BY[0] else _COLUMNS[:2]
-            )
-            columns = ", ".join(("agent", *terms, *rest))
-            yield f"CREATE INDEX {kind}_{'_'.join(terms)} ON {kind} ({columns})"
+    yield from (f"CREATE INDEX {name} {body}" for name, body in _recall_indexes(kind))
+
+
+def _recall_indexes(kind: Kind) -> Iterator[tuple[str, str]]:
+    for terms in _ORDERED_BY if kind != "short_term" else ():
+        # The usual recall finds the whole row in its index, which halves its reads of a large file.
+        rest = [name for name in _COLUMNS if name not in terms] if terms == _ORDERED_BY[0] else _COLUMNS[:2]
+        yield f"{kind}_{'_'.join(terms)}", f"ON {kind} ({', '.join(('agent', *terms, *rest))})"
 
 
 SCHEMA = tuple(statement for kind in KINDS for statement in _schema(kind))
@@ -81,6 +82,7 @@ class FileShelf:
         self._database = database
         self._agent = agent
         self._one = database.one
+        self._deferred = False
         select = f"{_SELECT} FROM {kind}"
         key = " AND ".join(f"{column} = ?" for column in _key_columns(kind))
         self._get = f"{select} INDEXED BY {kind}_key WHERE agent = {agent} AND {key}"
@@ -107,6 +109,20 @@ class FileShelf:
     def __len__(self) -> int:
         return self.size
 
+    def defer_indexes(self) -> None:
+        """If no agent has a row yet, leave recall's indexes to `build_indexes`, which sorts all at once."""
+        if self._one(f"SELECT 1 FROM {self.kind} LIMIT 1") is None:
+            self._deferred = True
+            for name, _ in _recall_indexes(self.kind):
+                self._one(f"DROP INDEX {name}")
+
+    def build_indexes(self) -> None:
+        """A rollback brings them back too, and then this does nothing."""
+        if self._deferred:
+            for name, body in _recall_indexes(self.kind):
+                self._one(f"CREATE INDEX IF NOT EXISTS {name} {body}")
+            self._deferred = False
+
     def expect(self, keys: Iterable[Key], evictions: int) -> None:
         """Nothing is far away."""
 
@@ -129,6 +145,8 @@ class FileShelf:
     def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
         low, high, needles = sieve or Sieve()
         given = tuple(term is not None for term in pattern)
+        if self._deferred and any(given):
+            self.build_indexes()
         sql = _find_sql(self.kind, given, low is not None, high is not None, len(needles))
         values = [value for value in (self._agent, *pattern, low, high, *needles) if value is not None]
         return list(

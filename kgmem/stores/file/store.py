@@ -119,10 +119,19 @@ class FileStore(DurableStore):
         self._catch_up()
         if not self.registered:
             self._bind(database.one("SELECT coalesce(max(id), 0) + 1 FROM agent")[0])
+        if scope == "bulk":
+            database.widen_cache()
+            for each in self._shelves:
+                each.defer_indexes()
+
+    def _flush(self) -> None:
+        self._timeline.flush()
+        for each in self._shelves:
+            each.build_indexes()
 
     def commit(self) -> None:
         database = self._database
-        self._timeline.flush()
+        self._flush()
         ledger = self._ledger()
         unchanged = ledger == self._committed and database.connection.total_changes == self._changes_at_begin
         if unchanged and self.registered:
@@ -148,7 +157,7 @@ class FileStore(DurableStore):
         self._database.end()
 
     def savepoint(self) -> Ledger:
-        self._timeline.flush()
+        self._flush()
         self._database.execute("SAVEPOINT nested")
         return self._ledger()
 
