@@ -16,7 +16,9 @@ class Proxy:
         self.away = False
         self._server_port = server_port
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self.uri = f"bolt://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._port = self.advertised_port = self._listener.getsockname()[1]
+        """The port that routing tables name. It must have as many digits as the proxy's own."""
+        self.uri = f"bolt://127.0.0.1:{self._port}"
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self):
@@ -49,7 +51,9 @@ class Proxy:
     def _to_client(self, client, server, deaf):
         with suppress(OSError):
             while (data := server.recv(65536)) and not deaf.is_set():
-                client.sendall(data)
+                client.sendall(
+                    data.replace(b"127.0.0.1:%d" % self._port, b"127.0.0.1:%d" % self.advertised_port)
+                )
         _end(client, server)
 
 

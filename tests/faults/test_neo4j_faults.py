@@ -18,16 +18,8 @@ FACT = ("mug", "at", "sink")
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """Clients that call it localhost are routed to an address at which nothing listens."""
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        settings = {
-            "server.bolt.advertised_address": f"127.0.0.1:{ours.getsockname()[1]}",
-            "dbms.routing.client_side.enforce_for_domains": "localhost",
-        }
-        home = tmp_path_factory.mktemp("kgmem-home")
-        with PrivateServer(home, database="orchard", settings=settings) as server:
-            yield server
+    with PrivateServer(tmp_path_factory.mktemp("kgmem-home"), database="orchard") as server:
+        yield server
 
 
 @pytest.fixture
@@ -89,11 +81,15 @@ def test_routing_works_through_a_mapped_port(server, proxy):
         assert memory.observe([FACT]) == 1
 
 
-def test_an_advertised_address_that_cannot_be_reached_points_to_bolt(server):
-    with pytest.raises(kgmem.StoreError, match="use bolt://"):
-        connect(server, f"neo4j://localhost:{server.port}")
-    with connect(server, f"bolt://localhost:{server.port}") as memory:
-        assert memory.observe([FACT]) == 1
+def test_an_advertised_address_that_cannot_be_reached_points_to_bolt(server, proxy):
+    """A single server advertises whatever address it was called by, so the proxy puts in another."""
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        proxy.advertised_port = silent.getsockname()[1]
+        with pytest.raises(kgmem.StoreError, match="use bolt://"):
+            connect(server, proxy.uri.replace("bolt://", "neo4j://"))
+        with connect(server, proxy.uri) as memory:
+            assert memory.observe([FACT]) == 1
 
 
 def test_a_wrong_password_is_named_and_not_shown(server):
