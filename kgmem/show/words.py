@@ -13,8 +13,7 @@ from kgmem.text import counted
 if TYPE_CHECKING:
     from kgmem import Memory, MemorySystem
     from kgmem.clock import Time
-    from kgmem.text import counted
-from kgmem.terms import Term
+    from kgmem.terms import Term
 
 TITLES = {"short_term": "Short-term", "episodic": "Episodic", "semantic": "Semantic"}
 ORDERS = {"short_term": "the latest observation", "episodic": "latest first", "semantic": "strongest first"}

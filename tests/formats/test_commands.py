@@ -82,7 +82,7 @@ def test_where_finds_text_and_numbers(run):
     "content",
     [
         b"mug\tat\tsink\n",
-        gzip.compress("subject;predicate;object\nmug;at;sink".encode("utf-16")),
+        gzip.compress("subject;predicate;object\nmug;at;sink".encode("utf-16"), mtime=0),
         b'{"head": "mug", "relation": "at", "tail": "sink"}',
         b'[["mug", "at", "sink"]]',
         b"# Things\nPREFIX : <urn:kgmem:name:> :mug :at :sink .",
@@ -146,6 +146,14 @@ def test_erase_takes_every_term_that_is_spelt_so(run, tmp_path, text, value):
             (),
             (("d", "is", "kept"),),
         ]
+
+
+def test_erase_takes_a_boolean_and_a_literal_whose_episode_was_dropped(run, tmp_path):
+    with kgmem.open("memory.kgmem", timeline_capacity=1) as memory:
+        memory.timeline.record([("a", "is", kgmem.Literal("Ann Lee"))])
+        memory.observe([("b", "is", True)])
+    assert [answer(run("erase", text, "--json"))["erased"] for text in ("Ann Lee", "true")] == [0, 3]
+    assert all(b"Ann Lee" not in path.read_bytes() for path in tmp_path.glob("memory.kgmem*"))
 
 
 def test_version_and_completion(run, monkeypatch):

@@ -132,7 +132,7 @@ def test_a_gzip_that_swells_is_refused_early(refusal, name):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         ("a.csv", b"", "empty"),
         ("a.json", b"\n", "empty"),
         ("a.csv", b"PK\x03\x04rest", "workbook"),
@@ -150,7 +150,7 @@ def test_what_is_no_table_is_named(refusal, name, content, cause):
     ("limit", "name", "content"),
     [
         ("FILE_BYTES", "a.nt", b"#" * 2_000),
-        ("FILE_BYTES", "a.nt.gz", gzip.compress(b"#" * 2_000)),
+        ("FILE_BYTES", "a.nt.gz", gzip.compress(b"#" * 2_000, mtime=0)),
         ("JSON_BYTES", "a.json", b"[[" + b" " * 2_000),
         ("ROW_LENGTH", "a.jsonl", b" " * 2_000),
         ("ROW_LENGTH", "a.csv", b"a,b," + b"c" * 2_000),

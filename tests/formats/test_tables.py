@@ -51,7 +51,7 @@ SAVED = {
     "day first": CLEAN.replace("2024-03-04", "04/03/2024").replace("2024-03-25", "25/03/2024"),
     "month first": CLEAN.replace("2024-03-04", "3/4/24").replace("2024-03-25", "3/25/24"),
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
-    "gzip": gzip.compress(CLEAN.encode("utf-16")),
+    "gzip": gzip.compress(CLEAN.encode("utf-16"), mtime=0),
 }
 
 

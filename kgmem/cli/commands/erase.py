@@ -15,6 +15,7 @@ from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store
 from kgmem.cli.sizes import size_text
 from kgmem.codes import decode_term
+from kgmem.limits import INT_MAX, INT_MIN
 from kgmem.snapshot import Snapshot
 from kgmem.stores.protocol import KINDS
 from kgmem.terms import Term
@@ -28,7 +29,7 @@ def command(
 ) -> None:
     """Remove a name from an agent's memories, timeline and qualifiers, for good."""
     with open_existing(store, agent, readonly=False) as memory:
-        terms = [name, *_numbers(name), *_literals(memory, name)]
+        terms = [name, *_values(name), *({Literal(name)} | _literals(memory, name))]
         with memory.batch():
             count = sum(map(memory.erase, terms))
     if as_json:
@@ -37,10 +38,12 @@ def command(
         print(f"Erased {size_text(count, 0)}. No episode or qualifier holds it now.")
 
 
-def _numbers(text: str) -> list[Term]:
+def _values(text: str) -> list[Term]:
     """A shell has no types, so the text stands for every term that is spelt so."""
+    if text in ("true", "True", "false", "False"):
+        return [text.lower() == "true"]
     with suppress(ValueError):
-        if str(whole := int(text)) == text and abs(whole) < 2**63:
+        if str(whole := int(text)) == text and INT_MIN <= whole <= INT_MAX:
             return [whole]
     with suppress(ValueError):
         if repr(real := float(text)) == text and math.isfinite(real):
@@ -49,7 +52,7 @@ def _numbers(text: str) -> list[Term]:
 
 
 def _literals(memory: MemorySystem, text: str) -> set[Literal]:
-    """Those with this text, of any language or datatype."""
+    """Those held with this text, of any language or datatype."""
 
     def scan(snapshot: Snapshot) -> set[Literal]:
         filed = (record.tail for kind in KINDS for record in snapshot.records(kind))
