@@ -1,6 +1,8 @@
 # `make demo` and `make test` each set up what they need, in .venv.
 PYTHON ?= python3
 VENV ?= .venv
+# Each worker launches a Neo4j of its own. A server that you name cannot be shared, so then there are none.
+WORKERS ?= $(if $(KGMEM_TEST_NEO4J_URI),0,2)
 BIN := $(VENV)/bin
 
 .PHONY: demo test lint types wheel oldest
@@ -11,7 +13,7 @@ demo: $(VENV)/.base
 
 test: $(VENV)/.dev
 	@sh scripts/system-packages.sh
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile $(PYTEST_ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
