@@ -10,6 +10,7 @@ from pyroaring import BitMap
 from kgmem.terms import BLANK_PREFIX
 from kgmem.timeline.cue import Clause, Cue, Deadline, Part
 from kgmem.timeline.join import WIDE
+from kgmem.timeline.tail import Edge
 from kgmem.timeline.view import ANY, UNLIMITED, View
 
 _DEEPEST = 50
@@ -86,6 +87,10 @@ class Surface:
         self._candidates[variable] = nodes or ()
         return nodes is not None
 
+    def _during(self, edge: Edge, episodes: BitMap) -> BitMap:
+        self._deadline.check()
+        return self._view.during(edge, episodes)
+
     def _find_children(self, head: Part, relation: str, blank: bool, limit: int) -> Children | None:
         parents = self._nodes(head, relation, ANY, limit)
         if parents is None:
@@ -105,7 +110,7 @@ class Surface:
         children = self._children[way] or {}
         times = children[node]
         if isinstance(times, list):
-            found = (self._view.during((parent, way[1], node), when) for parent, when in times)
+            found = (self._during((parent, way[1], node), when) for parent, when in times)
             times = children[node] = union(found, self._episodes)
         return times
 
@@ -145,7 +150,7 @@ class Surface:
         nodes = (
             (node, self._when(head, node)) for node in self._nodes(head, relation, tail, UNLIMITED) or ()
         )
-        found = (self._view.during((node, relation, tail), when) for node, when in nodes if when)
+        found = (self._during((node, relation, tail), when) for node, when in nodes if when)
         return union(found, self._episodes)
 
     def leaf(self, leaf: Clause) -> BitMap:
@@ -165,7 +170,7 @@ class Surface:
         if tail is not None:
             return self._reach(head, relation, tail)
         found = (
-            self._view.during((node, relation, blank), self._when(head, node))
+            self._during((node, relation, blank), self._when(head, node))
             for node in self._nodes(head, relation, ANY, UNLIMITED) or ()
             for blank in self._view.index.tails(node, relation, True, UNLIMITED) or ()
         )

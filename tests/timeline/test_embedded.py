@@ -14,12 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from pyroaring import BitMap
 
 import kgmem
 from kgmem import Blank, Var
 from kgmem.codes import known_names
 from kgmem.stores.file.timeline_rows import Table
 from kgmem.stores.process import timeline as process_timeline
+from kgmem.timeline.view import View
 from tests.timeline import reference
 
 
@@ -308,3 +310,34 @@ def test_a_list_that_is_changed_after_an_update_does_not_change_the_episode():
         memory.timeline.update(added)
         raise KeyError
     assert memory.timeline.episode(2).triples == (("mug", "at", "sink"),)
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        [("hall", "has", Var("box")), (Var("box"), "holds", Var("toy")), (Var("toy"), "is", "red")],
+        [("hall", "has", Blank("box"))],
+    ],
+    ids=["a node with many parents", "a name with many blanks"],
+)
+def test_a_partial_match_looks_at_the_clock_between_edges(cue, monkeypatch):
+    """Here time passes only as edges are read, a second for each."""
+    memory, clock = kgmem.open(), count()
+    for step in range(200):
+        box = Blank(f"box {step}")
+        boxes = [("hall", "has", Blank(f"box {n}")) for n in range(step + 1)]
+        memory.timeline.record([*boxes, (box, "holds", "kite"), ("kite", "is", "red")])
+    now, during = [0], View.during
+
+    def slowly(*arguments):
+        now[0] = next(clock)
+        return during(*arguments)
+
+    monkeypatch.setattr(View, "during", slowly)
+    monkeypatch.setattr("kgmem.timeline.cue.monotonic", lambda: now[0])
+    monkeypatch.setattr("kgmem.timeline.surface.union", lambda parts, whole: BitMap.union(BitMap(), *parts))
+    for limit in (50, 250):
+        start = now[0]
+        with suppress(kgmem.InputError):
+            memory.timeline.match([("sky", "is", "green")], negative=cue, time_limit=limit)
+        assert 50 <= now[0] - start <= limit + 1
