@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import kgmem
-from kgmem.show.browser import bind
+from kgmem.show.browser_address import bind
 from kgmem.stores import launcher
 from kgmem.stores.launcher.browser import saved_queries
 
