@@ -97,6 +97,11 @@ def encode_value(term: object) -> str:
     return f"{MARK}{'b' if type(number) is bool else 'i' if type(number) is int else 'f'}{number!r}"
 
 
+def literal_prefix(text: str) -> str:
+    """How the code of each `Literal` with this text starts, whatever its language or datatype."""
+    return f"{MARK}l[{json.dumps(text, ensure_ascii=False)},"
+
+
 def _hint(value: object) -> str:
     return (
         " A Var belongs only in a cue." if isinstance(value, Var) else " Convert it, with str() if need be."

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from kgmem.clock import to_tick
-from kgmem.codes import decode_term
+from kgmem.codes import decode_term, literal_prefix
 from kgmem.filing import remove
+from kgmem.kinds import Kind
 from kgmem.qualifiers import decode_qualifiers, encode_qualifiers, value_needle
 from kgmem.session import Session
 from kgmem.state import AgentState
-from kgmem.stores.protocol import ANY, Kind, Pattern, Shelf, Sieve, Store, key_of, shelves
+from kgmem.stores.protocol import ANY, Pattern, Shelf, Sieve, Store, key_of, shelves
 from kgmem.terms import Blank, Literal, Scalar
 from kgmem.timeline import recording
 
@@ -51,6 +54,14 @@ def erase(session: Session, code: str) -> int:
     recording.erase(store, code)
     session.scrub_after_commit = True
     return count
+
+
+def erase_literals(session: Session, text: str) -> int:
+    """Erase every `Literal` with this text, of any language or datatype."""
+    store, prefix = session.store, literal_prefix(text)
+    withheld = (tail for _, _, tail in store.timeline.withheld())
+    codes = {code for code in chain(store.nodes(), withheld) if code.startswith(prefix)}
+    return sum(erase(session, code) for code in codes.union(store.timeline.stored_tails(prefix)))
 
 
 def clear(store: Store) -> None:

@@ -8,7 +8,8 @@ import typer
 
 from kgmem.clock import Time
 from kgmem.errors import InputError
-from kgmem.terms import show
+from kgmem.terms import Scalar, show
+from kgmem.timeline.cuetext import bare_value
 
 DEFAULT_STORE = "memory.kgmem"
 
@@ -17,6 +18,13 @@ Store = Annotated[
 ]
 Agent = Annotated[str, typer.Option("--agent", help="The agent whose memory it is.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def parse_value(text: str) -> Scalar:
+    """A shell has no types. This is the number or boolean that the text may stand for, or else the text."""
+    with suppress(InputError):  # a number that no store can hold is only text
+        return bare_value(text)
+    return text
 
 
 def parse_time(text: str | None, flag: str) -> Time | None:

@@ -12,7 +12,7 @@ import re
 from typing import Any
 
 from kgmem.errors import InputError
-from kgmem.terms import XSD, Blank, Literal, Term, Var, check_number, check_text, show
+from kgmem.terms import XSD, Blank, Literal, Scalar, Term, Var, check_number, check_text, show
 from kgmem.timeline.cue import CUE_TRIPLES, CueTriple
 
 _EXAMPLE = "'\"Ann Lee\" at ?room . Bob at ?room'"
@@ -64,9 +64,14 @@ def _term(token: re.Match[str], position: int) -> Term | Var:
                 f"A relation cannot be a variable. If {show(word)} is its name, put it in quotes."
             )
         return Var(word[1:]) if word[0] == "?" else Blank(word[2:])
-    if position == 2 and word in ("true", "false"):
+    return bare_value(word) if position == 2 else word
+
+
+def bare_value(word: str) -> Scalar:
+    """The number or boolean that a word spells as JSON would, or else the word."""
+    if word in ("true", "false"):
         return word == "true"
-    if position == 2 and (number := _NUMBER.fullmatch(word)):
+    if number := _NUMBER.fullmatch(word):
         value = float(word) if number["real"] else int(word[:21])  # more digits are as far out of range
         check_number(value, f"The number {show(word)}")
         return value

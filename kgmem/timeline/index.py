@@ -201,6 +201,9 @@ class EdgeIndex:
             union |= _to_bitmap(times_of[number])
         return union
 
+    def all_tails(self) -> Iterable[str]:
+        return self._tails
+
     def edge(self, number: int) -> Edge | None:
         """None if it was erased."""
         slot = self._slots[number]

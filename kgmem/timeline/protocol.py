@@ -63,6 +63,9 @@ class TimelineStore(Protocol):
     def erase(self, code: str) -> None:
         """Take every triple with this head or tail, which is not a blank, out of every episode."""
 
+    def stored_tails(self, prefix: str) -> Iterable[str]:
+        """The tails that start so, those of dropped episodes that are not yet freed too. Some may repeat."""
+
     def clear(self) -> None: ...
 
     def episode(self, tick: int, side: Side) -> tuple[int, Iterable[CodedTriple]] | None:

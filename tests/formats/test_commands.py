@@ -148,11 +148,19 @@ def test_erase_takes_every_term_that_is_spelt_so(run, tmp_path, text, value):
         ]
 
 
-def test_erase_takes_a_boolean_and_a_literal_whose_episode_was_dropped(run, tmp_path):
-    with kgmem.open("memory.kgmem", timeline_capacity=1) as memory:
-        memory.timeline.record([("a", "is", kgmem.Literal("Ann Lee"))])
+@pytest.mark.parametrize("later", [1, 1000], ids=["unsealed", "in a block"])
+def test_erase_takes_a_boolean_and_literals_whose_episode_was_dropped(run, tmp_path, later):
+    spellings = [{}, {"language": "en"}, {"datatype": "https://example.org/name"}]
+    with kgmem.open("memory.kgmem", timeline_capacity=later) as memory, memory.batch():
+        memory.timeline.record([("a", "is", kgmem.Literal("Ann Lee", **each)) for each in spellings])
+        for _ in range(later - 1):
+            memory.timeline.record([("a", "is", kgmem.Literal("Ann Le"))])
         memory.observe([("b", "is", True)])
     assert [answer(run("erase", text, "--json"))["erased"] for text in ("Ann Lee", "true")] == [0, 3]
+    with kgmem.open("memory.kgmem") as memory:
+        timeline = memory._store.timeline
+        left = memory._session.read(lambda: set(timeline.stored_tails("")))
+    assert ["Ann Lee" in code for code in left] == [False] * (later > 1)
     assert all(b"Ann Lee" not in path.read_bytes() for path in tmp_path.glob("memory.kgmem*"))
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 import kgmem
-from kgmem import Blank, InputError, Var
+from kgmem import Blank, InputError, Var, forgetting
 from kgmem.timeline.cue import CUE_TRIPLES
 from tests.timeline.reference import isomorphic
 
@@ -208,3 +208,13 @@ def test_a_match_keeps_or_refuses_its_episode_and_never_gives_another(open_memor
     assert (copied, copied.episode.triples) == (stale, (MUG,))
     with pytest.raises(InputError, match="Match again"):
         _ = stale.episode
+
+
+def test_erasing_a_text_takes_its_literals_and_no_others(open_memory):
+    memory, text = open_memory(), 'Ann "Lee" \\ 茶'
+    kept = {("a", "is", text), ("a", "is", kgmem.Literal(text + ","))}
+    memory.timeline.record([*kept, ("a", "is", kgmem.Literal(text, language="en"))])
+    memory.observe([("b", "is", kgmem.Literal(text))])
+    with memory.batch():
+        assert forgetting.erase_literals(memory._session, text) == 3
+    assert [set(memory.timeline.episode(time).triples) for time in (1, 2)] == [kept, set()]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import sys
-from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 
 import kgmem
 from kgmem.cli.access import unknown_agent
-from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store, parse_time
+from kgmem.cli.options import DEFAULT_STORE, Agent, Json, Store, parse_time, parse_value
 from kgmem.errors import InputError
 from kgmem.qualifiers import RESERVED
 from kgmem.terms import show
@@ -58,18 +57,14 @@ def command(
 
 
 def _readings(conditions: list[str]) -> list[dict[str, Any]]:
-    """A shell has no types. So values are tried as text, which tables give, and then as numbers."""
+    """Values are tried as text, which tables give, and then as numbers."""
     as_text: dict[str, Any] = {}
     typed: dict[str, Any] = {}
     for condition in conditions:
         name, equals, text = condition.partition("=")
         if not equals:
             raise InputError(f"--where takes NAME=VALUE, such as source=camera, not {show(condition)}.")
-        as_text[name] = typed[name] = text
-        with suppress(ValueError, RecursionError):
-            value = json.loads(text)
-            if isinstance(value, (int, float)) and abs(value) < 2**63:
-                typed[name] = value
+        as_text[name], typed[name] = text, parse_value(text)
         if name in RESERVED:
             as_text[name] = typed[name] = typed[name] if name == "strength" else parse_time(text, name)
     return [as_text] if typed == as_text else [as_text, typed]

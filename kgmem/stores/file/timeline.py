@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
 from kgmem.codes import CodedTriple
@@ -222,6 +222,11 @@ class FileTimeline(History):
         self._written = 1
         self.flush()
         self.drop_caches()
+
+    def stored_tails(self, prefix: str) -> Iterable[str]:
+        self.tail()
+        unsealed = chain(self._checkpoint.triples, *(added for _, added, _ in self._steps))
+        return [*self._blocks.tails(prefix), *(tail for _, _, tail in unsealed if tail.startswith(prefix))]
 
     def clear(self) -> None:
         self._small.delete_under(b"")

@@ -125,12 +125,19 @@ class FileBlocks:
                 self._large.delete_under(b"y", steady[0])
         self._span, self._runs = Span(0, ()), (-1, [])
 
-    def erase(self, code: str) -> None:
-        needle = to_json(code)
+    def _containing(self, needle: bytes) -> Iterator[tuple[bytes, int, list[Run]]]:
+        """The key, first ordinal and runs of each block or steady row whose JSON has this text."""
         for letter in (b"b", b"y"):
             for key, blob in self._large.walk(letter):
                 if needle in zlib.decompress(blob):
                     first = int.from_bytes(key) if letter == b"b" else 0
-                    runs = [run for run in unpack(blob, first) if not mentions(run[0], code)]
-                    self._large.put(letter + key, pack(runs, first))
+                    yield letter + key, first, unpack(blob, first)
+
+    def tails(self, prefix: str) -> set[str]:
+        rows = self._containing(to_json(prefix).removesuffix(b'"'))
+        return {tail for _, _, runs in rows for (_, _, tail), _, _ in runs if tail.startswith(prefix)}
+
+    def erase(self, code: str) -> None:
+        for key, first, runs in self._containing(to_json(code)):
+            self._large.put(key, pack([run for run in runs if not mentions(run[0], code)], first))
         self._runs = (-1, [])

@@ -205,6 +205,9 @@ class ProcessTimeline(History):
         self._log = Log(checkpoint.without(code), changes)
         self._withheld = [triple for triple in self._withheld if not mentions(triple, code)]
 
+    def stored_tails(self, prefix: str) -> Iterable[str]:
+        return [tail for tail in self._index().all_tails() if tail.startswith(prefix)]
+
     def _revive(self, edges: Any) -> None:
         self._unindex(self._log.checkpoint)
         self._edges.revive(edges)

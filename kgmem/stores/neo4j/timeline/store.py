@@ -166,6 +166,10 @@ class Neo4jTimeline:
             self.withhold(kept)  # this also has the next flush store the pool
         self._link.write("timeline/erase", key=self._link.key(code))
 
+    def stored_tails(self, prefix: str) -> Iterable[str]:
+        self.flush()
+        return [term for (term,) in self._link.read("timeline/terms", start=prefix)]
+
     def clear(self) -> None:
         self.drop_caches()
         self._link.write("timeline/clear")
