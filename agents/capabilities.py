@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kgmem.agents.patterns import Graph, Pattern
 from kgmem.arguments import check_memory
-from kgmem.codes import decode_triple, encode_triple, split_triple
+from kgmem.codes import CodedTriple, encode_triple, split_triple
 from kgmem.errors import InputError
 from kgmem.limits import INT_MIN
 from kgmem.terms import Blank, Head, Term, Triple, Var, check_number, show
@@ -177,13 +177,12 @@ def predict_outcome(
             f"value is the head and relation of a number, such as ('me', 'score'), not {show(value)}. "
             "Episodes relabel blanks, so give a Var for an anonymous head."
         )
-    if until is not None:
-        until = decode_triple(encode_triple(until))
+    stop = None if until is None else encode_triple(until)
     returns = {}
     for found in _occasions(memory, situation, action, threshold, weights, time_limit):
         episode, rises = found.episode, list[float]()
         old = _number(episode, *value)
-        while old is not None and len(rises) < horizon and not (until and _holds(episode, until)):
+        while old is not None and len(rises) < horizon and not (stop and stop in _coded(episode)):
             following = memory.timeline.next(episode.time)
             if following is None or (new := _number(following, *value)) is None:
                 break
@@ -320,12 +319,13 @@ def _fill(cue: Cue, values: Mapping[Var, Term]) -> list[Any]:
     return [tuple(map(filled, triple)) for triple in _triples(cue)]
 
 
-def _holds(episode: Episode, triple: Triple) -> bool:
-    return any(held == triple and type(held[2]) is type(triple[2]) for held in episode.triples)
+def _coded(episode: Episode) -> set[CodedTriple]:
+    """As plain tuples, 1 and True would be one term."""
+    return set(map(encode_triple, episode.triples))
 
 
 def _only_in(episode: Episode, other: Episode) -> tuple[Triple, ...]:
-    others = set(map(encode_triple, other.triples))  # as plain tuples, 1 and True would be one term
+    others = _coded(other)
     return tuple(triple for triple in episode.triples if encode_triple(triple) not in others)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,9 +12,9 @@ from kgmem.agents.tasks import ACTIONS, Store, Task, open_with_prior
 from kgmem.environments.room_world import AT, Triple
 from kgmem.environments.rooms_world import AGENT, MOVES, WALL
 from kgmem.errors import InputError
+from kgmem.settings import Policy
 
 RULES = ("episodic", "semantic", "random", "tuned")
-Policy = Callable[[Memory, MemorySystem], str]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class RuleAgent:
 
     def open_memory(self, store: Store = None, **options: Any) -> MemorySystem:
         kinds = self.rule if self.rule in ACTIONS else "both"
-        policy: str | Policy = self.rule
+        policy: Policy = self.rule
         if self.rule == "random":
             policy = self._file_at_random
         elif self.rule == "tuned":

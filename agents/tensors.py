@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 from kgmem import Memory, MemorySystem
 from kgmem.arguments import check_memory
 from kgmem.extras import require
+from kgmem.kinds import KINDS
 
 if TYPE_CHECKING:
     from torch import Tensor
     from torch_geometric.data.data import Data
-
-KINDS = ("short_term", "episodic", "semantic")
 
 
 class _Terms:

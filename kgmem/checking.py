@@ -10,8 +10,9 @@ from kgmem import limits, strength
 from kgmem.clock import fits_clock
 from kgmem.codes import decode_triple
 from kgmem.errors import StoreError
+from kgmem.kinds import Kind
 from kgmem.state import AgentState
-from kgmem.stores.protocol import Kind, Record, Store, shelves
+from kgmem.stores.protocol import Record, Store, shelves
 from kgmem.terms import show
 
 if TYPE_CHECKING:

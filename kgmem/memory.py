@@ -8,17 +8,12 @@ from typing import Any
 
 from kgmem.clock import Time, from_tick
 from kgmem.codes import decode_head, decode_name, decode_term
+from kgmem.kinds import OWN_QUALIFIER, Kind
 from kgmem.qualifiers import decode_qualifiers
 from kgmem.state import AgentState
-from kgmem.stores.protocol import Kind, Record
+from kgmem.stores.protocol import Record
 from kgmem.strength import strength_now
 from kgmem.terms import MARK, Head, Scalar, Term, Triple
-
-OWN_QUALIFIER: dict[Kind, str] = {
-    "short_term": "current_time",
-    "episodic": "timestamp",
-    "semantic": "strength",
-}
 
 
 class Memory:

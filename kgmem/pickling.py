@@ -9,9 +9,10 @@ from typing import Any
 
 from kgmem import opening, transfer
 from kgmem.errors import InputError, StoreError
+from kgmem.kinds import KINDS
 from kgmem.snapshot import Change, Snapshot
 from kgmem.state import AgentState
-from kgmem.stores.protocol import KINDS, Record
+from kgmem.stores.protocol import Record
 from kgmem.system import MemorySystem
 
 FORMAT = 1

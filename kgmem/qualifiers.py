@@ -11,9 +11,10 @@ from collections.abc import Mapping
 
 from kgmem import limits
 from kgmem.errors import InputError
+from kgmem.kinds import OWN_QUALIFIER
 from kgmem.terms import Scalar, check_number, check_text, show
 
-RESERVED = ("current_time", "timestamp", "strength")
+RESERVED = tuple(OWN_QUALIFIER.values())
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 

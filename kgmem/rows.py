@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kgmem.clock import Time
 from kgmem.codes import CodedTriple
-from kgmem.stores.protocol import Kind
+from kgmem.kinds import Kind
 from kgmem.text import counted
 
 

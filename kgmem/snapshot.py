@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from kgmem.codes import CodedTriple
+from kgmem.kinds import Kind
 from kgmem.state import AgentState
-from kgmem.stores.protocol import Kind, Record
+from kgmem.stores.protocol import Record
 
 Progress: TypeAlias = Callable[[int], None]
 """Called with the number of further items done."""

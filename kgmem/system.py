@@ -13,12 +13,13 @@ from kgmem.arguments import check_choice, check_count, check_flag, check_real
 from kgmem.clock import Time, TimeLike, from_tick, remembered_tick
 from kgmem.codes import CodedTriple, encode_term, encode_triple, encode_triples
 from kgmem.errors import InputError
+from kgmem.kinds import KINDS
 from kgmem.memory import Memory
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.session import Session
 from kgmem.settings import STORED, Generalize, Policy, Settings, check_settings, stored_values
 from kgmem.state import AgentState
-from kgmem.stores.protocol import ANY, KINDS, Pattern
+from kgmem.stores.protocol import ANY, Pattern
 from kgmem.terms import Blank, Head, Scalar, Term, check_text
 from kgmem.timeline import Timeline
 from kgmem.views import MemoryView

@@ -7,15 +7,17 @@ from itertools import islice
 from typing import TypeVar
 
 from kgmem import filing, strength
+from kgmem.arguments import check_memory
 from kgmem.checking import record_fault, state_fault
 from kgmem.clock import from_tick
 from kgmem.codes import decode_triple
 from kgmem.errors import InputError
+from kgmem.kinds import KINDS
 from kgmem.rows import LoadReport
 from kgmem.session import Session
 from kgmem.settings import StoredSettings
 from kgmem.snapshot import Change, Progress, Snapshot
-from kgmem.stores.protocol import KINDS, Record, Shelf, Store, key_of, shelves
+from kgmem.stores.protocol import Record, Shelf, Store, key_of, shelves
 from kgmem.system import MemorySystem
 from kgmem.terms import show
 from kgmem.timeline.recording import reconfigure
@@ -142,10 +144,8 @@ def restore(memory: MemorySystem, snapshot: Snapshot, progress: Progress | None 
 
 
 def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None = None) -> None:
-    for memory in (source, target):
-        if not isinstance(memory, MemorySystem):
-            raise InputError(f"copy takes two open memories, not {show(memory)}. Use kgmem.open() on each.")
-    store = target._session.store
+    check_memory(source)
+    store = check_memory(target)._session.store
 
     def work() -> None:
         if not _is_empty(store):

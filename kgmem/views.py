@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from kgmem.kinds import Kind
 from kgmem.memory import Memory, to_memory
 from kgmem.session import Session
-from kgmem.stores.protocol import Kind, Shelf, key_of
+from kgmem.stores.protocol import Shelf, key_of
 
 
 class MemoryView(Collection[Memory]):

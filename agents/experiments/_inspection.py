@@ -11,8 +11,8 @@ import numpy as np
 from kgmem.agents.experiments import figure
 from kgmem.agents.learnt.config import FILING
 from kgmem.agents.tasks import ACTIONS, TEST_SEEDS, answer, scoring_worlds
-from kgmem.agents.tensors import KINDS
 from kgmem.environments.rooms_world import MOVES
+from kgmem.kinds import KINDS
 
 if TYPE_CHECKING:
     from kgmem.agents.experiments._learning import Runs

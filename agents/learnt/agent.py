@@ -13,11 +13,11 @@ from kgmem import Memory, MemorySystem
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import FILING, MOVING
 from kgmem.agents.learnt.snapshot import Numbering, Snapshot
-from kgmem.agents.rules import Policy
 from kgmem.agents.tasks import ACTIONS, TEST_SEEDS, Environment, Store, answer, open_with_prior
 from kgmem.arguments import check_memory
 from kgmem.environments.world_file import WorldSource
 from kgmem.errors import InputError
+from kgmem.settings import Policy
 
 _SIDE_BY_SIDE = 50
 
@@ -102,7 +102,7 @@ class LearntAgent:
         moves: list[int] = values.argmax(1).tolist()
         return moves
 
-    def _settings(self, policy: str | Policy) -> dict[str, Any]:
+    def _settings(self, policy: Policy) -> dict[str, Any]:
         settings = self.task.settings(self.config.capacity, self.config.memory)
         if self.config.window is None:
             return settings | {"policy": policy}

@@ -78,9 +78,4 @@ def _read(file: Path | None, options: ReadOptions) -> Parsed:
 
 def load(memory: MemorySystem, path: PathLike, options: ReadOptions | None = None) -> LoadReport:
     """Load a file into a memory, all or nothing."""
-    try:
-        return read(check_path(path), options).load_into(memory)
-    except InputError as error:
-        if " --" not in str(error) or "kgmem import" in str(error):
-            raise
-        raise InputError(f"{error} Flags are for the command `kgmem import`.") from None
+    return read(check_path(path), options).load_into(memory)

@@ -53,7 +53,7 @@ def format_of(path: Path, known: tuple[str, ...]) -> str:
     remedy = f"Use one of {extensions}, with .gz after it if you like"
     if known is READ:
         remedy = (
-            "Save it as CSV" if format in ("xlsx", "xls", "ods") else f"{remedy}, or import with --format"
+            "Save it as CSV" if format in ("xlsx", "xls", "ods") else f"{remedy}, or `kgmem import --format`"
         )
     raise InputError(f"The extension of {path} names no format that kgmem can use here. {remedy}.")
 

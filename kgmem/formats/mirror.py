@@ -19,9 +19,10 @@ from kgmem.errors import InputError, StoreError
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.document import scalar
 from kgmem.formats.rdf.exported import time_of
+from kgmem.kinds import KINDS, Kind
 from kgmem.qualifiers import pair_needle
 from kgmem.state import AgentState
-from kgmem.stores.protocol import ANY, KINDS, Kind, Pattern, Record, Shelf, Sieve, shelves
+from kgmem.stores.protocol import ANY, Pattern, Record, Shelf, Sieve, shelves
 from kgmem.terms import Blank, Literal
 
 if TYPE_CHECKING:

@@ -59,5 +59,5 @@ class Parsed:
         if isinstance(time, int) and memory.settings.clock == "wall":
             raise InputError(
                 f"Its times are numbers, such as {time}, but this agent has a wall clock. "
-                "Import it with --times unix or --times excel, or into another agent."
+                "Use `kgmem import` with --times unix or --times excel, or another agent."
             )

@@ -155,7 +155,9 @@ def _decode(source: Source, given: str | None, stack: ExitStack) -> None:
         if source.format in RDF_FORMATS or not _looks_western(source):
             raise
         _spool(source, (text.encode() for text in _decoded(source, "cp1252")), stack)
-        source.notes.append("It is not UTF-8, so it was read as Windows-1252; --encoding names another.")
+        source.notes.append(
+            "It is not UTF-8, so it was read as Windows-1252; `kgmem import --encoding` names another."
+        )
 
 
 def _check_encoding(given: str, head: bytes) -> str:

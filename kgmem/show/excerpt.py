@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from kgmem.errors import InputError
-from kgmem.stores.protocol import KINDS, Kind
+from kgmem.kinds import KINDS, Kind
 from kgmem.terms import show
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kgmem.memory import OWN_QUALIFIER
+from kgmem.kinds import OWN_QUALIFIER
 from kgmem.show import words
 from kgmem.text import printable
 
 if TYPE_CHECKING:
     from kgmem import Memory
+    from kgmem.kinds import Kind
     from kgmem.show.excerpt import Excerpt
-    from kgmem.stores.protocol import Kind
 
 _CELL_LENGTH = 200
 

@@ -6,7 +6,7 @@ import json
 from datetime import datetime, time
 from typing import TYPE_CHECKING
 
-from kgmem.memory import OWN_QUALIFIER
+from kgmem.kinds import OWN_QUALIFIER
 from kgmem.terms import XSD, Blank, Literal
 from kgmem.text import counted
 

@@ -1,7 +1,7 @@
 """What the rules need of a store. An open store serves one agent.
 
 Stores hold and order records and make writes atomic. They check nothing and decide nothing: terms reach
-them as codes (`kgmem.terms`), times as ticks (`kgmem.clock`) and strengths as ranks (`kgmem.strength`).
+them as codes (`kgmem.codes`), times as ticks (`kgmem.clock`) and strengths as ranks (`kgmem.strength`).
 """
 
 from __future__ import annotations
@@ -9,15 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from kgmem.kinds import Kind
 from kgmem.state import AgentState
 
 if TYPE_CHECKING:
     from kgmem.timeline.protocol import TimelineStore
 
 T = TypeVar("T")
-
-Kind: TypeAlias = Literal["short_term", "episodic", "semantic"]
-KINDS: tuple[Kind, ...] = ("short_term", "episodic", "semantic")
 
 Scope: TypeAlias = Literal["plain", "nested", "bulk"]
 """What a write is like: "nested" if savepoints may be set in it, "bulk" if it may fill or empty the agent."""

@@ -13,11 +13,12 @@ from kgmem.codes import CodedTriple, is_name
 from kgmem.errors import InputError
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.document import AT, Document, Node, own_label
+from kgmem.kinds import KINDS, Kind
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.settings import STORED, StoredSettings, check_settings
 from kgmem.snapshot import Change, Snapshot
 from kgmem.state import AgentState
-from kgmem.stores.protocol import KINDS, Kind, Record
+from kgmem.stores.protocol import Record
 from kgmem.terms import BLANK_PREFIX, MARK, show
 
 _KNOWN = frozenset((AT, *v.PARTS, *v.OWN_QUALIFIER.values(), v.PINNED, v.SERIAL, v.SINCE, v.WRITTEN_STRENGTH))

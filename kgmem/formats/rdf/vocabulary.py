@@ -12,10 +12,12 @@ from urllib.parse import quote, unquote
 
 import pyoxigraph
 
+from kgmem import kinds
 from kgmem.clock import Time, from_tick
+from kgmem.kinds import KINDS, Kind
 from kgmem.qualifiers import decode_qualifiers
 from kgmem.state import AgentState
-from kgmem.stores.protocol import KINDS, Kind, Pattern, Record
+from kgmem.stores.protocol import Pattern, Record
 from kgmem.strength import strength_now
 from kgmem.terms import XSD, Literal, Scalar, number_to_literal
 
@@ -33,11 +35,7 @@ PREFIXES = {"": NAME, "q": QUALIFIER, "id": ID, "kg": KG, "rdf": RDF, "xsd": XSD
 TYPE, STATEMENT, REIFIES = RDF + "type", RDF + "Statement", RDF + "reifies"
 PARTS = (RDF + "subject", RDF + "predicate", RDF + "object")
 
-OWN_QUALIFIER: dict[Kind, str] = {
-    "short_term": KG + "current_time",
-    "episodic": KG + "timestamp",
-    "semantic": KG + "strength",
-}
+OWN_QUALIFIER = {kind: KG + name for kind, name in kinds.OWN_QUALIFIER.items()}
 PINNED, SERIAL, SINCE, WRITTEN_STRENGTH = KG + "pinned", KG + "serial", KG + "since", KG + "written_strength"
 
 AGENT, FORMAT, SIZE, EXCLUDE = ID + "agent", KG + "format", KG + "size", KG + "exclude"

@@ -9,9 +9,10 @@ from kgmem.clock import from_tick
 from kgmem.codes import CodedTriple
 from kgmem.formats.rdf import vocabulary as v
 from kgmem.formats.rdf.syntax import Blocks, Lines
+from kgmem.kinds import KINDS, Kind
 from kgmem.snapshot import Change, Progress, Snapshot
 from kgmem.state import AgentState
-from kgmem.stores.protocol import KINDS, Kind, Record
+from kgmem.stores.protocol import Record
 
 _REMEMBERED_EDGES = 200_000
 

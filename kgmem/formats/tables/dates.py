@@ -42,7 +42,7 @@ _ORIGINS = {
     "unix": (datetime(1970, 1, 1, tzinfo=UTC), 1),
     "excel": (datetime(1899, 12, 30, tzinfo=UTC), 86_400),
 }
-_NUMBER_FLAGS = "--times excel for a spreadsheet's day numbers, or --times unix for seconds since 1970"
+_NUMBER_FLAGS = "`kgmem import` with --times excel for a spreadsheet's days, or --times unix for Unix time"
 
 _SPREADSHEET_DAYS = range(32_874, 54_789)  # 1990 to 2049
 _UNIX_SECONDS = range(631_152_000, 2_524_608_000)
@@ -80,7 +80,7 @@ def doubt_about_steps(
         return source.refusal(
             next(iter(lines.values())),
             f"The time {steps[0]} is ambiguous: it may be a step, or {other[0]}. "
-            f"Import with --times steps or {other[1]}, or into an agent whose clock is 'steps'.",
+            f"Use `kgmem import` with --times steps or {other[1]}, or an agent whose clock is 'steps'.",
         )
     return None
 
@@ -117,7 +117,7 @@ class _Column:
                 raise self._refusal(
                     text,
                     "is ambiguous, and no other date settles whether the day or the month comes first. "
-                    "Import with --day-first or --month-first, or write dates as 2024-03-31",
+                    "Use `kgmem import` with --day-first or --month-first, or write dates as 2024-03-31",
                 ) from None
             except InputError as error:
                 raise self.source.refusal(line, error) from None
@@ -147,7 +147,7 @@ class _Column:
             return self._spelt(match.groupdict())
         raise InputError(
             f"The time {show(text)} is neither a step nor a date that kgmem knows. Write it as 12, "
-            "2024-03-31 or 2024-03-31T09:30:00+01:00, or name another column with --time."
+            "2024-03-31 or 2024-03-31T09:30:00+01:00, or name another column with `kgmem import --time`."
         )
 
     def _zoned(self, time: datetime, has_clock: bool) -> datetime:
@@ -167,7 +167,7 @@ class _Column:
         if self.called_date and meaning is None:
             if len(text) == 8 and text.isdigit():
                 return self._zoned(datetime.fromisoformat(text), False)
-            raise InputError(f"The date {text} is a bare number. Import with --times steps, {_NUMBER_FLAGS}.")
+            raise InputError(f"The date {text} is a bare number. Use {_NUMBER_FLAGS}, or --times steps.")
         if not re.fullmatch(r"[+-]?\d+(?:[.,]0{1,2})?", text):  # 1,000 may be one or a thousand
             raise InputError(
                 f"The time {text} is not a plain whole step. Correct it, or use {_NUMBER_FLAGS}."
@@ -180,7 +180,8 @@ class _Column:
             if parts.get("mark") == "-" and self.options.day_first is None and 1 <= year <= 31:
                 raise InputError(
                     "A date such as 24-03-25 is ambiguous, since its year may come first or last. Write "
-                    "four-digit years, or if the year is last, import with --day-first or --month-first."
+                    "four-digit years, or if the year is last, use `kgmem import` with --day-first or "
+                    "--month-first."
                 )
             latest = datetime.now(UTC).year + 10  # a date in the future would move the clock there for good
             year = latest - (latest - year) % 100

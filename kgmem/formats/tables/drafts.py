@@ -14,9 +14,9 @@ from kgmem.formats.parsed import Parsed
 from kgmem.formats.source import Source
 from kgmem.formats.tables.dates import TIME_OF_DAY, doubt_about_steps, read_times
 from kgmem.formats.tables.numbers import read_strengths
+from kgmem.kinds import KINDS
 from kgmem.qualifiers import encode_qualifiers
 from kgmem.rows import Row
-from kgmem.stores.protocol import KINDS
 from kgmem.terms import show
 
 _KEYWORDS: dict[str, Mapping[str, Any]] = {
@@ -117,6 +117,6 @@ def joined_time(date: str, time_of_day: str) -> str:
     if time_of_day and not (date and TIME_OF_DAY.match(time_of_day)):
         raise InputError(
             f"The time is ambiguous: the date is {show(date)} and the time {show(time_of_day)}, "
-            "which do not add up to one moment. Choose a column with --time."
+            "which do not add up to one moment. Choose a column with `kgmem import --time`."
         )
     return f"{date} {time_of_day}".strip()

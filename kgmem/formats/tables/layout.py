@@ -103,7 +103,7 @@ def _check_are_titles(source: Source, titles: Sample, columns: Columns, header_l
         raise source.refusal(
             full[0][0],
             f"This looks like a fact, but the header comes later, on line {header_line}. "
-            "Move the header to the top, or import with --no-header if that line is a fact too.",
+            "Move the header to the top, or use `kgmem import --no-header` if that line is a fact too.",
         )
 
 

@@ -60,7 +60,7 @@ def _settle_mark(lines: Mapping[str, int], source: Source, semicolons: bool) -> 
         raise source.refusal(
             lines[doubtful],
             f"The strength {show(doubtful)} is ambiguous: its mark may be decimal or divide thousands. "
-            "Import with --decimal-comma or --decimal-point.",
+            "Use `kgmem import` with --decimal-comma or --decimal-point.",
         )
     return False
 

@@ -125,7 +125,9 @@ def _decimal_comma_columns(cells: Cells, layout: Layout, options: ReadOptions) -
     found = [index for index, seen in values.items() if has_decimal_commas(seen)]
     if found:
         names = ", ".join(show(layout.columns.names[index]) for index in found[:10])
-        cells.source.notes.append(f"Decimal commas in {names} became points; --decimal-point keeps them.")
+        cells.source.notes.append(
+            f"Decimal commas in {names} became points; `kgmem import --decimal-point` keeps them."
+        )
     return found
 
 

@@ -10,10 +10,10 @@ from kgmem.clock import from_tick
 from kgmem.formats.plain import to_json
 from kgmem.formats.tables.columns import FORMAT, VERSION
 from kgmem.formats.tables.spreadsheet import quoted, write_term
+from kgmem.kinds import KINDS
 from kgmem.memory import Memory, to_memory
 from kgmem.qualifiers import decode_qualifiers
 from kgmem.snapshot import Progress, Snapshot
-from kgmem.stores.protocol import KINDS
 from kgmem.terms import Scalar
 
 _to_text = json.JSONEncoder(ensure_ascii=False).encode

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kgmem.clock import Time
-from kgmem.memory import OWN_QUALIFIER
+from kgmem.kinds import OWN_QUALIFIER
 from kgmem.show import neighbourhood, words
 from kgmem.show.excerpt import Excerpt, check_name, take_excerpt
 

@@ -10,8 +10,9 @@ from functools import cache
 from typing import Any
 from zlib import crc32
 
+from kgmem.kinds import KINDS, Kind
 from kgmem.stores.file.database import Database
-from kgmem.stores.protocol import KINDS, Key, Kind, Pattern, Record, Sieve, key_of
+from kgmem.stores.protocol import Key, Pattern, Record, Sieve, key_of
 
 _TERMS = ("head", "relation", "tail")
 _COLUMNS = (*Record._fields, "checksum")

@@ -9,11 +9,12 @@ from typing import Any
 from zlib import crc32
 
 from kgmem.errors import ConflictError, KgmemError, StoreError
+from kgmem.kinds import KINDS
 from kgmem.stores import Access
 from kgmem.stores.file import shelf, timeline
 from kgmem.stores.file.database import Database
 from kgmem.stores.ledger import DurableStore, Ledger
-from kgmem.stores.protocol import KINDS, Scope, T
+from kgmem.stores.protocol import Scope, T
 
 SCHEMA = (
     """CREATE TABLE agent (

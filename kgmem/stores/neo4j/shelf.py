@@ -12,8 +12,9 @@ from math import inf
 from typing import Any
 
 from kgmem import limits
+from kgmem.kinds import Kind
 from kgmem.stores.neo4j.link import Link
-from kgmem.stores.protocol import ANY, Key, Kind, Pattern, Record, Sieve, key_of
+from kgmem.stores.protocol import ANY, Key, Pattern, Record, Sieve, key_of
 
 Changes = list[tuple[Key, Record | None, Record | None]]
 """Each key with what the server holds under it, and what it should hold."""

@@ -12,7 +12,8 @@ from typing import Any
 
 from sortedcontainers import SortedList
 
-from kgmem.stores.protocol import Key, Kind, Pattern, Record, Sieve, key_of
+from kgmem.kinds import Kind
+from kgmem.stores.protocol import Key, Pattern, Record, Sieve, key_of
 
 Shape = tuple[bool, bool, bool]
 """Which of head, relation and tail a pattern gives."""

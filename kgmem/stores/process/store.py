@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from kgmem.kinds import KINDS
 from kgmem.state import AgentState
 from kgmem.stores.process.shelf import ProcessShelf
 from kgmem.stores.process.timeline import ProcessTimeline
-from kgmem.stores.protocol import KINDS, Scope, Store, T
+from kgmem.stores.protocol import Scope, Store, T
 
 
 class ProcessStore(Store):
