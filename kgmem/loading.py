@@ -96,7 +96,7 @@ def _load_dated(memory: MemorySystem, dated: list[Dated], progress: Progress | N
 
 def load_rows(memory: MemorySystem, rows: Sequence[Row], progress: Progress | None = None) -> LoadReport:
     """Rows of one time are one observation. Undated rows come last, so their strengths are as of now."""
-    scope: Scope = "nested" if callable(memory._policy) else "bulk"
+    scope: Scope = "nested" if callable(memory._policy) else "load"
     return memory._session.atomic(_load, memory, rows, progress, scope=scope)
 
 

@@ -140,7 +140,7 @@ def restore(memory: MemorySystem, snapshot: Snapshot, progress: Progress | None 
             return _replace_all(session.store, snapshot, progress)
         return _merge_long_term(session, snapshot, progress)
 
-    return session.atomic(work, scope="bulk")
+    return session.atomic(work, scope="load")
 
 
 def copy(source: MemorySystem, target: MemorySystem, progress: Progress | None = None) -> None:

@@ -1,9 +1,12 @@
 """Importing ten times the events must take no more than about ten times the time and memory."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+import time
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.memory_parts.common import events_table, verdict
@@ -16,8 +19,8 @@ def _repeated(table: Path, times: int, folder: Path) -> Path:
     with path.open("w", encoding="utf-8") as file:
         print(header, file=file)
         for copy in range(times):
-            for head, relation, tail, time in (row.split("\t") for row in rows):
-                print(f"{head} {copy}", relation, f"{tail} {copy}", time, sep="\t", file=file)
+            for head, relation, tail, day in (row.split("\t") for row in rows):
+                print(f"{head} {copy}", relation, f"{tail} {copy}", day, sep="\t", file=file)
     return path
 
 
@@ -31,6 +34,14 @@ def _cost(*arguments: object) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def _sorting(store: Path) -> float:
+    """The CPU seconds that SQLite alone takes to build the file's indexes."""
+    with closing(sqlite3.connect(store)) as database:
+        start = time.process_time()
+        database.execute("REINDEX")
+        return time.process_time() - start
+
+
 def run(options: Namespace) -> None:
     folder, table, costs = options.folder, events_table(options), {}
     for times in (1, 10):
@@ -41,3 +52,5 @@ def run(options: Namespace) -> None:
         for unit, once, tenfold in zip(("CPU s", "MB"), costs[command, 1], costs[command, 10], strict=True):
             figures = f"{once:.1f} {unit} once, {tenfold:.1f} tenfold, ratio {tenfold / once:.1f}"
             verdict(f"kgmem {command} on a file", figures, "at most 10", tenfold / once <= 10)
+    once, tenfold = (_sorting(folder / f"times-{times}.kgmem") for times in (1, 10))
+    print(f"SQLite's REINDEX: {once:.1f} CPU s once, {tenfold:.1f} tenfold, ratio {tenfold / once:.1f}")

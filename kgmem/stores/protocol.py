@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-Scope: TypeAlias = Literal["plain", "nested", "bulk"]
-"""What a write is like: "nested" if savepoints may be set in it, "bulk" if it may fill or empty the agent."""
+Scope: TypeAlias = Literal["plain", "nested", "bulk", "load"]
+"""What a write is like: "nested" if savepoints may be set in it, "bulk" if it may fill or empty the agent,
+and "load" if it is bulk and its input is in memory already, so that a store may as well hold it all back.
+"""
+BULK = ("bulk", "load")
 
 Key: TypeAlias = tuple[Any, ...]
 """What makes a record one of its kind: the triple, and for an episodic one its tick and qualifiers too."""

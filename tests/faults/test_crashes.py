@@ -14,6 +14,7 @@ import pytest
 
 import kgmem
 from kgmem.checking import check
+from kgmem.stores.file import filling
 from tests.faults import workload
 
 ROOT = Path(__file__).parents[2]
@@ -77,6 +78,25 @@ def test_ctrl_c_leaves_the_memory_whole_and_usable(open_memory, store_kind, tmp_
         assert pool.submit(workload.contents, memory).result() == workload.contents(twin)
     stored = memory if store_kind == "process" else open_memory(agent=memory.agent)
     assert (workload.contents(stored), check(stored)) == (workload.contents(twin), [])
+
+
+def test_ctrl_c_in_a_files_first_load_leaves_it_empty_or_full_and_with_its_indexes(tmp_path, monkeypatch):
+    monkeypatch.setattr(filling, "FEW", 1)
+    twin = kgmem.open()
+    workload.write(twin, 3, tmp_path)
+    with kgmem.open(tmp_path / "whole.kgmem") as memory:
+        moments = interrupt_at(0, lambda: workload.write(memory, 3, tmp_path))
+    stopped = 0
+    for moment in range(moments // 2, moments, moments // 120):
+        with kgmem.open(tmp_path / f"{moment}.kgmem") as memory:
+            try:
+                interrupt_at(moment, lambda: workload.write(memory, 3, tmp_path))
+            except KeyboardInterrupt:
+                stopped += 1
+            if memory.now is None:
+                workload.write(memory, 3, tmp_path)
+            assert (workload.contents(memory), check(memory)) == (workload.contents(twin), [])
+    assert stopped > 50
 
 
 def test_a_full_disk_refuses_the_write_and_loses_nothing(tmp_path):
@@ -157,22 +177,23 @@ def test_a_batch_in_which_a_read_was_interrupted_is_not_half_kept(open_memory):
     assert (memory.now, check(memory)) == (None, [])
 
 
-def test_a_second_ctrl_c_does_not_leave_a_rollback_half_done(tmp_path):
-    memory, twin, stopped = workload.twin(), workload.twin(), 0
+def test_a_second_ctrl_c_does_not_leave_a_rollback_half_done(open_memory, store_kind, tmp_path):
+    memory, twin, stopped = open_memory(**workload.SETTINGS), workload.twin(), 0
     session = memory._session
-    for number in range(120):
+    rounds, stride = {"process": (120, 7), "file": (12, 1), "neo4j": (8, 2)}[store_kind]
+    for number in range(rounds):
         session.store.begin("nested")
         session._writing = True
-        for doomed in range(number, number + 8):
+        for doomed in range(number, number + (2 if store_kind == "neo4j" else 8)):
             workload.write(memory, doomed, tmp_path)
         session._writing = False
         try:
-            interrupt_at(1 + number * 7, lambda: session.store.rollback(True))
+            interrupt_at(1 + number * stride, lambda: session.store.rollback(True))
         except KeyboardInterrupt:
             stopped += 1
         if number % 2:  # so the next call is now a read, now a write
             assert workload.contents(memory) == workload.contents(twin)
         for each in (memory, twin):
             workload.write(each, number, tmp_path)
-    assert stopped > 30
+    assert stopped > rounds / 4
     assert (workload.contents(memory), check(memory)) == (workload.contents(twin), [])

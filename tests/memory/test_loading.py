@@ -1,5 +1,6 @@
 """The rules for loaded rows, whatever file they came from."""
 
+import random
 import sqlite3
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -7,6 +8,10 @@ from datetime import UTC, datetime
 import pytest
 
 import kgmem
+from kgmem.checking import check
+from kgmem.stores.file import filling
+from kgmem.stores.file import store as file_store
+from tests.faults.workload import contents
 
 
 @pytest.fixture
@@ -47,14 +52,18 @@ def test_the_report_says_when_the_clock_has_gone_into_the_future(table):
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "a recall", "an error"])
-def test_a_new_file_has_all_its_indexes_after_its_first_load(tmp_path, meanwhile):
+def test_a_new_file_has_all_its_indexes_after_its_first_load(tmp_path, meanwhile, monkeypatch):
+    monkeypatch.setattr(filling, "FEW", 1)
+
     def schema():
         with closing(sqlite3.connect(tmp_path / "new.kgmem")) as database:
             return set(database.execute("SELECT name, sql FROM sqlite_master"))
 
     def generalize(head):
+        if head == "pen" and meanwhile != "nothing":
+            assert [held.head for held in memory.episodic] == ["mug"]  # which makes the rows be written
         if head == "pen" and meanwhile == "a recall":
-            assert memory.recall(None, None, "sink").head == "mug"
+            assert (memory.recall(None, None, "sink").head, memory.entities("mu")) == ("mug", ["mug"])
         elif head == "pen" and meanwhile == "an error":
             raise KeyError(head)
         return head
@@ -67,3 +76,37 @@ def test_a_new_file_has_all_its_indexes_after_its_first_load(tmp_path, meanwhile
         assert len(memory.recall_all(None, "at")) == (0 if meanwhile == "an error" else 4)
         memory.remember(("mug", "at", "hall"))
         assert (schema(), memory.recall("mug").tail) == (whole, "hall")
+
+
+@pytest.mark.parametrize("neighbour", [False, True], ids=["a new file", "beside another agent"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"episodic_capacity": 40, "semantic_capacity": 25}, {"decay": 0.7, "strength_floor": 0.4}],
+    ids=["unbounded", "evicting", "resting"],
+)
+def test_filling_a_file_gives_the_same_memory_as_in_process(
+    table, tmp_path, monkeypatch, settings, neighbour
+):
+    monkeypatch.setattr(filling, "FEW", 2)
+    monkeypatch.setattr(file_store, "_MOST_WAITING", 30)
+    rng = random.Random(0)
+    rows = (
+        f"h{rng.randrange(30)},r{rng.randrange(3)},t{rng.randrange(5)},{rng.randrange(60)}"
+        for _ in range(2000)
+    )
+    path, twin = table("head,relation,tail,time", *rows), kgmem.open(**settings)
+    twin.load(path)
+    twin.export(tmp_path / "twin.trig")
+    ways = [lambda m: m.load(path), lambda m: m.load(tmp_path / "twin.trig"), lambda m: kgmem.copy(twin, m)]
+    for number, fill in enumerate(ways):
+        store = tmp_path / f"{number}.kgmem"
+        if neighbour:
+            with kgmem.open(store, agent="neighbour") as other:
+                other.observe([("h1", "r1", "t1")])
+        with kgmem.open(store, **settings) as memory:
+            fill(memory)
+        with kgmem.open(store) as memory:
+            assert (contents(memory), check(memory)) == (contents(twin), [])
+            assert memory.recall_all(tail="t1") == twin.recall_all(tail="t1")
+            cue = [(kgmem.Var("who"), "r1", "t1"), (kgmem.Var("who"), "r2", "t2")]
+            assert memory.timeline.intervals(cue) == twin.timeline.intervals(cue) != []

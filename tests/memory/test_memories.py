@@ -140,7 +140,7 @@ def test_large_groups_stay_in_order(open_memory):
         (lambda memory: memory.configure(episodic_capacty=3), "episodic_capacity"),
         (lambda memory: memory.configure(exclude="clock"), "list of relations"),
         (lambda memory: memory.configure(policy="all"), "must be one of"),
-        (lambda memory: kgmem.copy(memory, "other.kgmem"), "open memories"),
+        (lambda memory: kgmem.copy(memory, "other.kgmem"), "takes a memory"),
     ],
 )
 def test_bad_arguments_are_named(call, cause):

@@ -13,6 +13,7 @@ def tiny(monkeypatch):
     monkeypatch.setattr(process_timeline, "_STRIDE", 1)
     monkeypatch.setattr(file_timeline, "BLOCK_SIZE", 8)
     monkeypatch.setattr(timeline_index, "EDGES_A_COMMIT", 3)
+    monkeypatch.setattr(timeline_index, "_FEW_HEADS", 1)
     monkeypatch.setattr(timeline_postings, "_MOST_VARINTS", 6)
     monkeypatch.setattr(timeline_postings, "_MOST_SMALL", 20)
     monkeypatch.setattr(timeline_postings, "_MOST_LARGE", 30)

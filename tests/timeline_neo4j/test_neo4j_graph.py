@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from kgmem import Blank, InputError, Var, cypher
+from kgmem import Blank, InputError, Var, cypher, forgetting
 from kgmem.stores.neo4j.timeline import buffer, windows
 from tests.neo4j_server import operators
 
@@ -157,7 +157,8 @@ def test_every_statement_seeks_and_none_scans(stores, session, statements, monke
     assert memory.timeline.previous(7).time == 6
     assert damage(memory) == []
     memory.timeline.trim(45)
-    memory.erase("left")
+    with memory.batch():
+        assert memory.erase("left") + forgetting.erase_literals(memory._session, "left") == 0
     examples = {name: parameters for name, parameters, _ in statements}
     examples["timeline/clear"] = {"agent": memory.agent}
     assert sorted(examples) == cypher.names("timeline")

@@ -25,6 +25,7 @@ _BREAK = 0.004
 _NO_LOCKS = "mode=ro&immutable=1"
 _CACHE_KIB = 65_536
 _BULK_CACHE_KIB = 262_144
+_SORT_CACHE_KIB = 8_192
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
 
 
@@ -68,7 +69,7 @@ class Database:
         self._access = access
         self._schema = schema
         self._turn_began = self._turn_ended = 0.0
-        self._wide = False
+        self._cache_kib = _CACHE_KIB
         self._open()
 
     def _open(self) -> None:
@@ -232,18 +233,28 @@ class Database:
     def commit(self) -> None:
         self.one("COMMIT")
         self._turn_ended = time.monotonic()
-        self._narrow_cache()
+        self._restore_cache()
 
     def widen_cache(self) -> None:
-        """Until this transaction ends. A large load touches its indexes all over."""
-        self._wide = True
-        self.one(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        """Until this transaction ends. A large write among many rows touches their indexes all over."""
+        self._set_cache(_BULK_CACHE_KIB)
 
-    def _narrow_cache(self) -> None:
-        if self._wide:
-            self._wide = False
+    def sort(self, statements: Iterable[str]) -> None:
+        """Run statements that sort, which is quickest in pieces that fit the processor's cache."""
+        before = self._cache_kib
+        self._set_cache(_SORT_CACHE_KIB)
+        for statement in statements:
+            self.one(statement)
+        self._set_cache(before)
+
+    def _set_cache(self, kib: int) -> None:
+        self._cache_kib = kib
+        self.one(f"PRAGMA cache_size = -{kib}")
+
+    def _restore_cache(self) -> None:
+        if self._cache_kib != _CACHE_KIB:
             with suppress(KgmemError):  # the transaction's outcome stands
-                self.one(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                self._set_cache(_CACHE_KIB)
 
     def end(self) -> None:
         """Leave any transaction, keeping nothing of it."""
@@ -253,7 +264,7 @@ class Database:
             self._cursors.clear()
         if self.connection.in_transaction:
             self.one("ROLLBACK")
-            self._narrow_cache()
+            self._restore_cache()
 
     def wipe_free_space(self) -> None:
         """Rewrite the file and empty its log, since both keep stale copies of rows that have moved."""

@@ -5,7 +5,7 @@ Each row carries a checksum, because SQLite does not notice an altered byte insi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 from zlib import crc32
@@ -42,17 +42,26 @@ def _schema(kind: Kind) -> Iterator[str]:
         checksum INTEGER NOT NULL,
         PRIMARY KEY (agent, position, serial)
     ) WITHOUT ROWID"""
-    yield f"CREATE UNIQUE INDEX {kind}_key ON {kind} (agent, {', '.join(_key_columns(kind))})"
+    yield from (_write_indexes(kind) | _recall_indexes(kind)).values()
+
+
+def _write_indexes(kind: Kind) -> dict[str, str]:
+    """The statement that creates each, by its name."""
+    key, unpinned = f"{kind}_key", f"{kind}_unpinned"
+    indexes = {key: f"CREATE UNIQUE INDEX {key} ON {kind} (agent, {', '.join(_key_columns(kind))})"}
     if kind != "short_term":  # that one is small, and rewritten at each step
-        yield f"CREATE INDEX {kind}_unpinned ON {kind} (agent, position, serial) WHERE pinned = 0"
-    yield from (f"CREATE INDEX {name} {body}" for name, body in _recall_indexes(kind))
+        indexes[unpinned] = f"CREATE INDEX {unpinned} ON {kind} (agent, position, serial) WHERE pinned = 0"
+    return indexes
 
 
-def _recall_indexes(kind: Kind) -> Iterator[tuple[str, str]]:
+def _recall_indexes(kind: Kind) -> dict[str, str]:
+    indexes = {}
     for terms in _ORDERED_BY if kind != "short_term" else ():
         # The usual recall finds the whole row in its index, which halves its reads of a large file.
         rest = [name for name in _COLUMNS if name not in terms] if terms == _ORDERED_BY[0] else _COLUMNS[:2]
-        yield f"{kind}_{'_'.join(terms)}", f"ON {kind} ({', '.join(('agent', *terms, *rest))})"
+        index = f"{kind}_{'_'.join(terms)}"
+        indexes[index] = f"CREATE INDEX {index} ON {kind} ({', '.join(('agent', *terms, *rest))})"
+    return indexes
 
 
 SCHEMA = tuple(statement for kind in KINDS for statement in _schema(kind))
@@ -83,7 +92,6 @@ class FileShelf:
         self._database = database
         self._agent = agent
         self._one = database.one
-        self._deferred = False
         select = f"{_SELECT} FROM {kind}"
         key = " AND ".join(f"{column} = ?" for column in _key_columns(kind))
         self._get = f"{select} INDEXED BY {kind}_key WHERE agent = {agent} AND {key}"
@@ -102,6 +110,9 @@ class FileShelf:
             f"{1 if pinned else 0}|{strength}|{since}".encode()
         )
 
+    def _row(self, record: Record) -> tuple[Any, ...]:
+        return (*record[:6], int(record[6]), record[7], record[8], self._checksum(record))
+
     def _record(self, row: tuple[Any, ...]) -> Record:
         if self._checksum(row[:9]) != row[9]:
             raise self._database.damaged(f"one of its {self.kind} memories has been altered")
@@ -110,19 +121,20 @@ class FileShelf:
     def __len__(self) -> int:
         return self.size
 
-    def defer_indexes(self) -> None:
-        """If no agent has a row yet, leave recall's indexes to `build_indexes`, which sorts all at once."""
-        if self._one(f"SELECT 1 FROM {self.kind} LIMIT 1") is None:
-            self._deferred = True
-            for name, _ in _recall_indexes(self.kind):
-                self._one(f"DROP INDEX {name}")
+    def is_table_empty(self) -> bool:
+        """Of every agent's rows."""
+        return self._one(f"SELECT 1 FROM {self.kind} LIMIT 1") is None
 
-    def build_indexes(self) -> None:
-        """A rollback brings them back too, and then this does nothing."""
-        if self._deferred:
-            for name, body in _recall_indexes(self.kind):
-                self._one(f"CREATE INDEX IF NOT EXISTS {name} {body}")
-            self._deferred = False
+    def drop_indexes(self) -> None:
+        for name in _write_indexes(self.kind) | _recall_indexes(self.kind):
+            self._one(f"DROP INDEX {name}")
+
+    def create_indexes(self, *, for_recall: bool) -> None:
+        self._database.sort((_recall_indexes if for_recall else _write_indexes)(self.kind).values())
+
+    def insert_all(self, records: Sequence[Record]) -> None:
+        self._database.executemany(self._insert, map(self._row, records))
+        self.size += len(records)
 
     def expect(self, keys: Iterable[Key], evictions: int) -> None:
         """Nothing is far away."""
@@ -136,7 +148,7 @@ class FileShelf:
             self._one(self._delete, old[:2])
             self.size -= 1
         if new is not None:
-            self._one(self._insert, (*new[:6], int(new[6]), new[7], new[8], self._checksum(new)))
+            self._one(self._insert, self._row(new))
             self.size += 1
 
     def first_unpinned(self) -> Record | None:
@@ -146,8 +158,6 @@ class FileShelf:
     def find(self, pattern: Pattern, sieve: Sieve | None = None, limit: int | None = None) -> list[Record]:
         low, high, needles = sieve or Sieve()
         given = tuple(term is not None for term in pattern)
-        if self._deferred and any(given):
-            self.build_indexes()
         sql = _find_sql(self.kind, given, low is not None, high is not None, len(needles))
         values = [value for value in (self._agent, *pattern, low, high, *needles) if value is not None]
         return list(

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from math import inf
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from kgmem.errors import ConflictError, KgmemError, StoreError
-from kgmem.kinds import KINDS
+from kgmem.kinds import KINDS, Kind
 from kgmem.stores import Access
 from kgmem.stores.file import shelf, timeline
 from kgmem.stores.file.database import Database
+from kgmem.stores.file.filling import FillingShelf
 from kgmem.stores.ledger import DurableStore, Ledger
-from kgmem.stores.protocol import Scope, T
+from kgmem.stores.protocol import BULK, Scope, T
 
 SCHEMA = (
     """CREATE TABLE agent (
@@ -29,6 +31,7 @@ SCHEMA = (
 )
 
 _NOBODY = 0  # the id of an agent that has no row yet, and so no records
+_MOST_WAITING = 20_000  # records of a copy, which must not need memory in proportion to them
 
 
 def _checksum(agent_id: int, name: str, revision: int, ledger: str) -> int:
@@ -65,8 +68,12 @@ class FileStore(DurableStore):
     def _bind(self, agent_id: int) -> None:
         self._id = agent_id
         self._shelves = [shelf.FileShelf(kind, self._database, agent_id) for kind in KINDS]
-        self.short_term, self.episodic, self.semantic = self._shelves
+        self._show_shelves({})
         self.timeline = self._timeline = timeline.FileTimeline(self._database, agent_id)
+
+    def _show_shelves(self, filling: dict[Kind, FillingShelf]) -> None:
+        self._filling = filling
+        self.short_term, self.episodic, self.semantic = (filling.get(s.kind, s) for s in self._shelves)
 
     def _catch_up(self) -> None:
         database = self._database
@@ -89,12 +96,13 @@ class FileStore(DurableStore):
             self.registered, self._revision = agent_id != _NOBODY, revision
 
     def nodes(self) -> Iterable[str]:
+        self._finish_filling()
         return (node for each in self._shelves for node in each.nodes())
 
     def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
         database = self._database
         try:
-            database.end()
+            self._finish_rollback()
             if database.changed_unseen():
                 database.reconnect()
                 self._forget_caches()
@@ -114,21 +122,33 @@ class FileStore(DurableStore):
 
     def begin(self, scope: Scope) -> None:
         database = self._database
-        database.end()
+        self._finish_rollback()
         self._changes_at_begin = database.connection.total_changes
         database.take_turn()
         self._catch_up()
         if not self.registered:
             self._bind(database.one("SELECT coalesce(max(id), 0) + 1 FROM agent")[0])
-        if scope == "bulk":
-            database.widen_cache()
-            for each in self._shelves:
-                each.defer_indexes()
+        self._timeline.is_loading = scope == "load"
+        if scope in BULK:
+            self._begin_filling(loading=scope == "load")
+
+    def _begin_filling(self, *, loading: bool) -> None:
+        if not (
+            loading and all(each.is_table_empty() for each in self._shelves)
+        ):  # else all goes in in order
+            self._database.widen_cache()
+        most = inf if loading else _MOST_WAITING
+        self._show_shelves({each.kind: FillingShelf(each, most) for each in self._shelves if not each.size})
 
     def _flush(self) -> None:
+        self._finish_filling()
         self._timeline.flush()
-        for each in self._shelves:
-            each.build_indexes()
+
+    def _finish_filling(self) -> None:
+        if self._filling:
+            for each in self._filling.values():
+                each.finish()
+            self._show_shelves({})
 
     def commit(self) -> None:
         database = self._database
@@ -151,10 +171,17 @@ class FileStore(DurableStore):
 
     def _forget_caches(self) -> None:
         self._revision = None
+        self._show_shelves({})
         self._timeline.drop_caches()
 
     def rollback(self, interrupted: bool) -> None:
         self._forget_caches()
+        self._database.end()
+
+    def _finish_rollback(self) -> None:
+        """A second Ctrl-C may have stopped the last one."""
+        if self._database.connection.in_transaction:
+            self.rollback(True)
         self._database.end()
 
     def savepoint(self) -> Ledger:

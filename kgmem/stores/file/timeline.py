@@ -43,6 +43,8 @@ class FileTimeline(History):
         self._database = database
         self._small = Table(database, "timeline_small", agent_id)
         self._large = Table(database, "timeline_large", agent_id)
+        self.is_loading = False
+        """Whether this write's input is in memory already, so that all its runs may wait to be indexed."""
         self.drop_caches()
 
     def drop_caches(self) -> None:
@@ -137,7 +139,7 @@ class FileTimeline(History):
     def _seal(self, tail: Tail) -> None:
         self._blocks.append(tail)
         self._unposted += tail.closed
-        if len(self._unposted) > _UNPOSTED_RUNS:
+        if len(self._unposted) > _UNPOSTED_RUNS and not self.is_loading:
             self._post()
         self._begin(tail.checkpoint())
         tail.begin_anew()

@@ -19,6 +19,7 @@ from kgmem.timeline.view import ANY, UNLIMITED
 
 CACHE_BYTES = 128 << 20
 _ENTRY_BYTES = 400
+_FEW_HEADS = 8  # past this, it pays to ask whether their relation has any slot, before asking for each
 
 EDGES_A_COMMIT = 200
 """How much of the index a small commit writes, which bounds the time that it takes."""
@@ -147,19 +148,29 @@ class FileIndex:
         self.queued = len(rows) > len(rows[:limit])
 
     def post(self, runs: Iterable[Run]) -> None:
-        """Write runs that have ended, given in order of end."""
-        slots: dict[tuple[str, str], dict[str, list[tuple[int, int]]]] = {}
-        for (head, relation, tail), start, end in runs:
-            if start != end:
-                slots.setdefault((head, relation), {}).setdefault(tail, []).append((start, end))
+        """Write runs that have ended, given in order of end. It goes by relation, as the keys do."""
+        relations: dict[str, list[Run]] = {}
+        for run in runs:
+            if run[1] != run[2]:
+                relations.setdefault(run[0][1], []).append(run)
+        for relation, its_runs in relations.items():
+            heads: dict[str, dict[str, list[tuple[int, int]]]] = {}
+            for (head, _, tail), start, end in its_runs:
+                heads.setdefault(head, {}).setdefault(tail, []).append((start, end))
+            self._post_relation(relation, heads)
+        self._lists = {}
+
+    def _post_relation(self, relation: str, heads: dict[str, dict[str, list[tuple[int, int]]]]) -> None:
+        is_new = len(heads) > _FEW_HEADS and not self._read_subjects(relation, 0)
+        known = {} if is_new else {head: slot for head in heads if (slot := self._slot(head, relation))}
         rows: list[tuple[bytes, bytes]] = []
-        for (head, relation), tails in slots.items():
-            known = self._slot(head, relation)
-            slot = known or self._new_slot(head, relation)
+        made = self._new_slots([head for head in heads if head not in known], relation, rows)
+        for head, tails in heads.items():
+            slot = known.get(head) or made[head]
             tails[ANY] = _merged(chain.from_iterable(tails.values()))
             for tail, spans in tails.items():
                 key = slot.number + tail.encode()
-                row = self._small.get(b"e" + key) if known else None
+                row = self._small.get(b"e" + key) if head in known else None
                 rows.append((b"e" + key, postings.extended(self._large, key, row, spans)))
                 if row is None and tail and slot.far:
                     rows.append((_value_key(head, relation, tail), b""))
@@ -167,16 +178,22 @@ class FileIndex:
                     for start, end in spans:
                         cached.times.add_range(start, end)
         self._small.put_all(sorted(rows))
-        self._lists = {}
 
-    def _new_slot(self, head: str, relation: str) -> Slot:
-        number, near = int.from_bytes(self._small.get(b"k") or b"") + 1, self._near(relation)
-        slot = self._slots[head, relation] = Slot(varint(number), len(near) >= NEAR_HEADS)
-        self._small.put(b"k", number.to_bytes(8))
-        self._small.put(_slot_key(head, relation), bytes([slot.far]) + slot.number)
-        if not slot.far:
-            self._small.put(b"n" + relation.encode(), to_json([*near, head]))
-        return slot
+    def _new_slots(self, heads: list[str], relation: str, rows: list[tuple[bytes, bytes]]) -> dict[str, Slot]:
+        """Number a slot for each head, and add what must be written of them to `rows`."""
+        if not heads:
+            return {}
+        last, near = int.from_bytes(self._small.get(b"k") or b""), self._near(relation)
+        room, made = NEAR_HEADS - len(near), {}
+        for place, head in enumerate(heads):
+            slot = made[head] = Slot(varint(last + 1 + place), place >= room)
+            rows.append((_slot_key(head, relation), bytes([slot.far]) + slot.number))
+            if (head, relation) in self._slots:
+                self._slots[head, relation] = slot
+        rows.append((b"k", (last + len(heads)).to_bytes(8)))
+        if room > 0:
+            rows.append((b"n" + relation.encode(), to_json(near + heads[:room])))
+        return made
 
     def prune(self, edges: Collection[Edge], floor: int) -> None:
         """Let go of these edges' times below an ordinal, and of the edges and slots left with none."""

@@ -21,7 +21,7 @@ from kgmem.stores.neo4j.link import Link
 from kgmem.stores.neo4j.schema import FORMAT, ensure_schema
 from kgmem.stores.neo4j.server import Forbidden, Server, Unreachable
 from kgmem.stores.neo4j.timeline import Neo4jTimeline
-from kgmem.stores.protocol import ANY, Pattern, Record, Scope, Sieve, T
+from kgmem.stores.protocol import ANY, BULK, Pattern, Record, Scope, Sieve, T
 
 
 def agents_on_server(uri: str, access: Access) -> list[str]:
@@ -93,6 +93,7 @@ class Neo4jStore(DurableStore):
 
     def read(self, work: Callable[..., T], args: tuple[Any, ...], once: bool = False) -> T:
         try:
+            self._finish_rollback()
             if self._revision is not None and not once:
                 before = self._link.statements
                 try:
@@ -139,6 +140,7 @@ class Neo4jStore(DurableStore):
                 raise ConflictError(f"The agent {self.place} kept changing during this read. Try again.")
 
     def begin(self, scope: Scope) -> None:
+        self._finish_rollback()
         link = self._link
         holder = link if scope == "plain" else self._keeper
         while (rows := holder.begin_with_lock("agent/take_turn"))[0]["unfinished"]:
@@ -151,7 +153,7 @@ class Neo4jStore(DurableStore):
             link.begin()
         is_empty = self.registered and self.state.now is None and not any(self._committed.sizes)
         link.log = [] if scope == "nested" else None
-        link.after_write = self._pay_when_due if scope == "bulk" and is_empty else None
+        link.after_write = self._pay_when_due if scope in BULK and is_empty else None
         self._scope, self._unpaid_rows = scope, 0
 
     def _pay_when_due(self, rows: int) -> None:
@@ -187,10 +189,15 @@ class Neo4jStore(DurableStore):
         self._end_turn(sweep=self._clearing)
 
     def rollback(self, interrupted: bool) -> None:
+        self._forget_caches()
         if interrupted:
             self._link.server.reconnect()
         self._end_turn(sweep=self._paid and not interrupted)
-        self._forget_caches()
+
+    def _finish_rollback(self) -> None:
+        """A second Ctrl-C may have stopped the last one."""
+        if self._link.in_transaction or self._keeper.in_transaction:
+            self.rollback(True)
 
     def _end_turn(self, *, sweep: bool) -> None:
         self._paid = self._clearing = False
