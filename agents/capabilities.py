@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from kgmem.agents.patterns import Graph, Pattern
 from kgmem.arguments import check_memory
-from kgmem.codes import CodedTriple, encode_triple, split_triple
+from kgmem.codes import CodedTriple, encode_triple, split_triples
 from kgmem.errors import InputError
 from kgmem.limits import INT_MIN
 from kgmem.terms import Blank, Head, Term, Triple, Var, check_number, show
@@ -118,7 +118,7 @@ def predict_next(
 
 def explain(memory: MemorySystem, behaviour: Cue, *, time_limit: float = TIME_LIMIT) -> Change | None:
     """The change with which the behaviour last began: `after` is the situation, `added` what had come up."""
-    last, timeline, cue = _searcher(memory, time_limit), memory.timeline, _triples(behaviour)
+    last, timeline, cue = _searcher(memory, time_limit), memory.timeline, split_triples(behaviour)
     found = last(cue)
     if found is None:
         return None
@@ -136,7 +136,7 @@ def resume_goal(
 
     A goal is finished if `done`, with those values filled in, held in its last episode or since.
     """
-    last, goal, done = _searcher(memory, time_limit), _triples(goal), _triples(done)
+    last, goal, done = _searcher(memory, time_limit), split_triples(goal), split_triples(done)
     pattern, before = Pattern(goal), None
     finished = set()
     while found := last(goal, before=before):
@@ -207,6 +207,7 @@ def replay(
     With a cue, only the steps that start where it held.
     """
     timeline, count = check_memory(memory).timeline, 0
+    _check_function("learn", learn)
     runs: list[tuple[Any, Any]]
     if cue is not None:
         runs = timeline.intervals(cue, time_limit=time_limit)
@@ -228,9 +229,12 @@ class DecisionCache(Generic[Situation, Decision]):
     None means that memory cannot tell yet, and is not kept. Delete from `rules` to decide again.
     """
 
+    rules: dict[Situation, Decision]
+
     def __init__(self, decide: Callable[[Situation], Decision | None]) -> None:
+        _check_function("decide", decide)
         self._decide = decide
-        self.rules: dict[Situation, Decision] = {}
+        self.rules = {}
 
     def __call__(self, situation: Situation) -> Decision | None:
         if situation not in self.rules and (decision := self._decide(situation)) is not None:
@@ -253,8 +257,8 @@ def _occasions(
 ) -> Iterator[Match]:
     """The episodes with this action in such a situation, best first."""
     _check_share("threshold", threshold)
-    action = _triples(action)
-    cue = _triples(situation) + action
+    action = split_triples(action)
+    cue = split_triples(situation) + action
     last = _searcher(memory, time_limit)
     if threshold == 1:
         while found := last(cue, before=before):
@@ -300,12 +304,6 @@ def _oldest(memory: MemorySystem) -> Episode | None:
     return memory.timeline.episode(earliest) or memory.timeline.next(earliest)
 
 
-def _triples(cue: Cue) -> list[Any]:
-    if isinstance(cue, str) or not isinstance(cue, Iterable):
-        raise InputError(f"A cue is a list of triples, such as [('mug', 'at', 'sink')], not {show(cue)}.")
-    return [split_triple(triple) for triple in cue]
-
-
 def _fill(cue: Cue, values: Mapping[Var, Term]) -> list[Any]:
     def filled(term: Any) -> Any:
         value = values.get(term, term) if isinstance(term, Var) else term
@@ -316,7 +314,7 @@ def _fill(cue: Cue, values: Mapping[Var, Term]) -> list[Any]:
             )
         return value
 
-    return [tuple(map(filled, triple)) for triple in _triples(cue)]
+    return [tuple(map(filled, triple)) for triple in split_triples(cue)]
 
 
 def _coded(episode: Episode) -> set[CodedTriple]:
@@ -332,6 +330,11 @@ def _only_in(episode: Episode, other: Episode) -> tuple[Triple, ...]:
 def _number(episode: Episode, head: Head | Var, relation: str) -> float | None:
     tails = [t for h, r, t in episode.triples if r == relation and (isinstance(head, Var) or h == head)]
     return tails[0] if len(tails) == 1 and isinstance(tails[0], int | float) else None
+
+
+def _check_function(what: str, value: object) -> None:
+    if not callable(value):
+        raise InputError(f"{what} must be a function of one argument, not {show(value)}.")
 
 
 def _check_count(what: str, value: int) -> None:

@@ -14,7 +14,7 @@ from kgmem.codes import (
     encode_relation,
     encode_term,
     encode_triples,
-    split_triple,
+    split_triples,
 )
 from kgmem.errors import InputError
 from kgmem.terms import BLANK_PREFIX, Blank, Term, Triple, Var, show
@@ -88,7 +88,7 @@ class Pattern:
     def __init__(self, cue: Iterable[Any]) -> None:
         edges: defaultdict[_Variable, set[tuple[str, bool, Any]]] = defaultdict(set)
         self._ground: set[CodedTriple] = set()
-        for head, relation, tail in map(split_triple, cue):
+        for head, relation, tail in split_triples(cue):
             relation = encode_relation(relation)
             head = head if isinstance(head, _Variable) else encode_head(head)
             tail = tail if isinstance(tail, _Variable) else encode_term(tail)

@@ -37,6 +37,8 @@ class MemoryWrapper(gymnasium.Wrapper[dict[str, Array], Any, Observation, Action
     The reward comes with the step that ends an observation. `memory` is the real `MemorySystem`.
     """
 
+    memory: kgmem.MemorySystem
+
     def __init__(self, env: Environment, capacity: int) -> None:
         super().__init__(env)
         bare = env.unwrapped

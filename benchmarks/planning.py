@@ -59,7 +59,9 @@ def soar_times(steps, names, ordering, repeats):
     child.join()
     if child.exitcode == -signal.SIGPROF:
         slowest[asked] = 1000 * HANG_SECONDS
-        unsettled = [name for name in names if name != asked and (name == "flagged" or slowest[name] < 50)]
+        unsettled = [
+            name for name in names if name != asked and (name == "flagged" or slowest[name] < BOUNDS[name])
+        ]
         return slowest | (soar_times(steps, unsettled, ordering, repeats) if unsettled else {})
     if child.exitcode:
         raise RuntimeError(f"Soar ended with status {child.exitcode}")

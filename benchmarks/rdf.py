@@ -23,16 +23,9 @@ from rdflib.plugins.sparql import prepareQuery
 
 import kgmem
 from benchmarks.arguments import parser_for, run_parts
-from benchmarks.memory_parts.common import (
-    SMALL,
-    at_most,
-    duration,
-    fill,
-    in_turns,
-    scratch_memory,
-    seconds_each,
-    verdict,
-)
+from benchmarks.measuring import at_most, duration, in_turns, seconds_each, verdict
+from benchmarks.memory_workloads import SMALL, fill
+from benchmarks.stores import scratch_memory
 
 NAME = rdflib.Namespace("urn:kgmem:name:")
 # Prepared once, since parsing a query takes rdflib longer than the look-up and would hide its growth.

@@ -10,9 +10,9 @@ import time
 
 import soar_sml as sml
 
+from benchmarks.timeline_workloads import ROOT
 from kgmem import Blank
 
-ROOT = "state"
 _COMMAND, _ANCHOR = "kgmem-command", "kgmem-anchor"
 _RELAY = f"""sp {{relay (state <s> ^superstate nil ^io.input-link.{_COMMAND} <c> ^epmem.command <cmd>)
   (<c> ^<name> <value>) --> (<cmd> ^<name> <value>)}}"""

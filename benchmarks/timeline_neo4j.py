@@ -12,7 +12,8 @@ import time
 
 import kgmem
 from benchmarks.arguments import parser_for
-from benchmarks.memory_parts.common import duration, neo4j_server, verdict
+from benchmarks.measuring import duration, verdict
+from benchmarks.stores import neo4j_server
 from benchmarks.timeline_workloads import WORKLOADS, fresh_cue, workload
 
 WARM_UP_CUES = 30

@@ -98,7 +98,7 @@ def generate_room(
     As in the paper's world, a person has one to three things and keeps each for one to eight steps,
     about two thirds of the time in its usual place.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(whole(seed, "seed", 0))
     thing_names = _names(_THINGS, whole(things, "things", 1, MAX_NAMES), suffix)
     place_names = _names(_PLACES, whole(places, "places", 1, MAX_NAMES), suffix)
     usual = rng.choice(places, things, replace=things > places)
@@ -111,5 +111,5 @@ def generate_room(
     return {
         "components": routines,
         "semantic_knowledge": {thing: place_names[p] for thing, p in zip(thing_names, usual, strict=True)},
-        "last_timestep": steps,
+        "last_timestep": whole(steps, "steps", 1, MAX_STEPS),
     }

@@ -170,7 +170,7 @@ def generate_rooms(
 
     Chances are drawn as for the paper's world: staying from 0.6 to 1, all others from Beta(1/2, 1/2).
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(whole(seed, "seed", 0))
     cells = _grow_maze(rng, whole(rooms, "rooms", 1, MAX_NAMES))
     room_at = {cell: f"room_{number:03}{suffix}" for number, cell in enumerate(cells)}
     layout = {

@@ -159,6 +159,10 @@ def gather_triples(triples: Any) -> tuple[Any, ...]:
     return tuple(triples)
 
 
+def split_triples(triples: Any) -> list[tuple[Any, Any, Any]]:
+    return list(map(split_triple, gather_triples(triples)))
+
+
 def encode_triple_set(triples: Any) -> dict[CodedTriple, None]:
     """The distinct triples, in order, as keys. Most writes run this loop, so it makes few calls."""
     coded: dict[CodedTriple, None] = {}

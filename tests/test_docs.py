@@ -6,12 +6,15 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer.main
 
-from kgmem.cli import main
+import kgmem
+from kgmem.cli import build_app, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SHELL = re.compile(r"^```sh\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=lambda p: p.name)
@@ -56,3 +59,22 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_command_shown_parses(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "FOLDER").mkdir()
+    blocks = [block for page in PAGES for block in SHELL.findall(page.read_text())]
+    lines = re.findall(r"^kgmem .*", "".join(blocks), re.MULTILINE)
+    assert len(lines) > 15
+    for line in lines:
+        command, words = typer.main.get_command(build_app()), shlex.split(line, comments=True)[1:]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context(line, words)  # which raises on a flag or value that it does not take
+
+
+def test_the_json_rows_load(tmp_path):
+    (rows,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs/files.md").read_text(), re.DOTALL)
+    (tmp_path / "rows.jsonl").write_text(rows)
+    assert kgmem.open().load(tmp_path / "rows.jsonl").rows == 2

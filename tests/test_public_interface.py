@@ -14,10 +14,11 @@ import kgmem
 import kgmem.agents
 import kgmem.environments
 import kgmem.show
+from kgmem.agents.experiments import catalogue
 from kgmem.agents.learnt.agent import LearntAgent
 from kgmem.cli import build_app
-from kgmem.environments.room import generate_room
-from kgmem.environments.rooms import generate_rooms
+from kgmem.environments import room, rooms
+from kgmem.mcp.tools import TOOLS
 from kgmem.timeline.results import Leaf
 
 SNAPSHOT = Path(__file__).parent / "golden" / "interface.txt"
@@ -46,7 +47,7 @@ def class_lines(name, cls, *, built_by_users):
         yield from function_lines(name, cls)
     fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
     own = [member for base in cls.__mro__ if base.__module__.startswith("kgmem") for member in vars(base)]
-    for member in {*fields, *own}:
+    for member in {*fields, *own, *inspect.get_annotations(cls)}:
         if member in PROTOCOLS or not member.startswith("_"):
             value = getattr(cls, member, None)
             is_method = inspect.isfunction(value)
@@ -79,6 +80,8 @@ def interface():
         "MemoryView",
         "Settings",
         "LoadReport",
+        "Change",
+        "Outcome",
     }
     for module in (kgmem, kgmem.agents, kgmem.show):
         for name in module.__all__:
@@ -91,8 +94,12 @@ def interface():
     yield from class_lines("match.leaves[0]", Leaf, built_by_users=False)
     for method in (LearntAgent.open_memory, LearntAgent.explore):
         yield from function_lines(f"kgmem.agents.load().{method.__name__}", method)
-    for function in (generate_room, generate_rooms):
-        yield from function_lines(function.__name__, function)
+    for module, name in ((room, "generate_room"), (rooms, "generate_rooms")):
+        yield from function_lines(f"{module.__name__}.{name}", getattr(module, name))
+    for name, tool in TOOLS.items():
+        yield f"mcp {name} needs {[each for each, field in tool.model_fields.items() if field.is_required()]}"
+        yield from (f"mcp {name} takes {field}" for field in tool.model_fields)
+    yield from (f"$ kgmem reproduce {name}" for name in catalogue())
     for name, spec in gymnasium.registry.items():
         if spec.namespace == "kgmem":
             yield from function_lines(name, gymnasium.envs.registration.load_env_creator(spec.entry_point))

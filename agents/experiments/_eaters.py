@@ -12,6 +12,8 @@ from kgmem.environments.grids import DIRECTIONS
 Surroundings = tuple[str, ...]
 """What is to the north, east, south and west."""
 
+BINS = 20
+"""Points on a learning curve."""
 SCORE = ("eater", "score")
 _LAYOUT = frozenset(LAYOUT)
 

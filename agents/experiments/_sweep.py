@@ -79,6 +79,7 @@ def _private_head() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
         changes = {"HOME": home, "PYTHONUSERBASE": site.getuserbase(), "RAY_USAGE_STATS_ENABLED": "0"}
+        changes["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this keeps it to loopback
         before = {name: os.environ[name] for name in changes if name in os.environ}
         os.environ.update(changes)
         try:

@@ -10,13 +10,12 @@ from __future__ import annotations
 import kgmem
 from kgmem.agents.capabilities import predict_action
 from kgmem.agents.experiments import Options, Table, sweep
-from kgmem.agents.experiments._eaters import SCORE, Games, action, as_cue, best_of, open_moves
+from kgmem.agents.experiments._eaters import BINS, SCORE, Games, action, as_cue, best_of, open_moves
 from kgmem.agents.experiments._measures import INTERVALS, binned, interval, plot_curves
 from kgmem.environments.eaters import POINTS
 from kgmem.timeline.activation import Activation
 
 AGENTS = ("with activation", "without activation", "shuffled memory")
-_BINS = 20
 
 
 def accuracy(agent: str, steps: int, seed: int) -> list[float]:
@@ -43,13 +42,13 @@ def accuracy(agent: str, steps: int, seed: int) -> list[float]:
             games.move(move)
             if games.over:
                 activation.record(games.facts)
-    return binned(right, _BINS)
+    return binned(right, BINS)
 
 
 def run(options: Options) -> list[Table]:
     steps, seeds = 60 if options.quick else 2000, options.seed_range(5)
     curves = {agent: sweep(accuracy, [(agent, steps, seed) for seed in seeds], options) for agent in AGENTS}
-    x = [steps * (number + 1) / _BINS for number in range(_BINS)]
+    x = [steps * (number + 1) / BINS for number in range(BINS)]
     plot_curves(options.out / "eaters-actions.png", x, curves, ("Moves", "Right predictions, %"))
     rows = [
         [agent, "near 100" if agent == AGENTS[0] else None, interval(sum(run[-5:]) / 5 for run in runs)]

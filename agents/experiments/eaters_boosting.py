@@ -11,11 +11,19 @@ from collections.abc import Callable
 import kgmem
 from kgmem.agents.capabilities import DecisionCache, predict_action
 from kgmem.agents.experiments import Options, Table, sweep
-from kgmem.agents.experiments._eaters import SCORE, Games, Surroundings, action, as_cue, best_of, open_moves
+from kgmem.agents.experiments._eaters import (
+    BINS,
+    SCORE,
+    Games,
+    Surroundings,
+    action,
+    as_cue,
+    best_of,
+    open_moves,
+)
 from kgmem.agents.experiments._measures import INTERVALS, binned, interval, plot_curves
 
 AGENTS = {"episodes and cache": "fall as rules form", "episodes alone": "constant", "no memory": None}
-_BINS = 20
 
 
 def trial(agent: str, steps: int, seed: int) -> tuple[list[float], float]:
@@ -45,20 +53,20 @@ def trial(agent: str, steps: int, seed: int) -> tuple[list[float], float]:
             points += games.move(move)
             if games.over:
                 memory.timeline.record(games.facts)
-    return binned(retrievals, _BINS), 100 * points / steps
+    return binned(retrievals, BINS), 100 * points / steps
 
 
 def run(options: Options) -> list[Table]:
     steps, seeds = 500 if options.quick else 10_000, options.seed_range(5)
     results = {agent: sweep(trial, [(agent, steps, seed) for seed in seeds], options) for agent in AGENTS}
-    x = [steps * (number + 1) / _BINS for number in range(_BINS)]
+    x = [steps * (number + 1) / BINS for number in range(BINS)]
     curves = {agent: [curve for curve, _ in runs] for agent, runs in results.items()}
     plot_curves(options.out / "eaters-boosting.png", x, curves, ("Moves", "Retrievals in 100 moves"))
     rows = [
         [
             agent,
             AGENTS[agent],
-            interval(sum(curve) / _BINS for curve, _ in runs),
+            interval(sum(curve) / BINS for curve, _ in runs),
             interval(curve[-1] for curve, _ in runs),
             interval(points for _, points in runs),
         ]

@@ -10,12 +10,11 @@ from collections import defaultdict
 import kgmem
 from kgmem.agents.capabilities import Change, replay
 from kgmem.agents.experiments import Options, Table, _eaters, sweep
-from kgmem.agents.experiments._eaters import Games, Surroundings
+from kgmem.agents.experiments._eaters import BINS, Games, Surroundings
 from kgmem.agents.experiments._measures import INTERVALS, binned, interval, plot_curves
 from kgmem.environments.grids import DIRECTIONS
 
 AGENTS = {"after replay": "near ideal", "ideal": "100", "no memory": None}
-_BINS = 20
 _TEST_BOARDS = 1_000_000
 
 Rules = dict[Surroundings, dict[int, float]]
@@ -51,7 +50,7 @@ def trial(agent: str, wandering: int, steps: int, seed: int) -> tuple[list[float
         move = games.rng.choice(ideal if agent == "ideal" else _eaters.best_of(values))
         right.append(100.0 * (move in ideal))
         points += games.move(move)
-    return binned(right, _BINS), 100 * points / steps
+    return binned(right, BINS), 100 * points / steps
 
 
 def run(options: Options) -> list[Table]:
@@ -60,14 +59,14 @@ def run(options: Options) -> list[Table]:
     results = {
         agent: sweep(trial, [(agent, wandering, steps, s) for s in seeds], options) for agent in AGENTS
     }
-    x = [steps * (number + 1) / _BINS for number in range(_BINS)]
+    x = [steps * (number + 1) / BINS for number in range(BINS)]
     curves = {agent: [curve for curve, _ in runs] for agent, runs in results.items()}
     plot_curves(options.out / "eaters-replay.png", x, curves, ("Moves after learning", "Ideal moves, %"))
     rows = [
         [
             agent,
             AGENTS[agent],
-            interval(sum(c) / _BINS for c, _ in runs),
+            interval(sum(c) / BINS for c, _ in runs),
             interval(points for _, points in runs),
         ]
         for agent, runs in results.items()

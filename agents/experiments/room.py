@@ -6,6 +6,7 @@ from kgmem.agents.experiments import Cell, Options, Stat, Table
 from kgmem.agents.experiments._inspection import draw_agents, draw_capacities
 from kgmem.agents.experiments._learning import Rule, follow_rules, learn, note, papers_world
 from kgmem.agents.learnt.config import ENCODERS
+from kgmem.agents.rules import RULES
 
 CAPACITIES = (2, 4, 8, 16, 32, 64)
 HEADLINE = 32
@@ -16,7 +17,6 @@ PAPER = {  # Table 2
     "learnt": [(23.9, 1.4), (37.6, 1.2), (60.4, 3.1), (85.3, 3.9), (109.1, 4.0), (117.9, 4.6)],
     "learnt, with prior": [(25.5, 0.6), (38.2, 2.5), (59.2, 4.0), (86.8, 2.3), (116.5, 0.9), (123.8, 1.2)],
 }
-RULES = ("episodic", "semantic", "random", "tuned")
 
 
 def run(options: Options) -> list[Table]:

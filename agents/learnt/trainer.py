@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from kgmem.agents.learnt.arena import Arena, RoomArena, RoomsArena
 from kgmem.agents.learnt.brain import Brain
 from kgmem.agents.learnt.config import MOVING, Config, Phase
 from kgmem.agents.learnt.dqn import Learner
 from kgmem.agents.learnt.rollout import Rollout
+from kgmem.agents.learnt.run_folder import Weights
 from kgmem.agents.tasks import GENERATED
 from kgmem.environments.room_world import RoomWorld
 from kgmem.environments.rooms_world import RoomsWorld
@@ -23,8 +23,6 @@ TRAINING_WORLDS = range(1000, 1128)
 VALIDATION_WORLDS = range(2000, 2032)
 """Seeds of generated worlds. Tests of transfer use seeds below 1000."""
 _TRAINING, _VALIDATION = range(2)
-
-Weights = dict[str, Tensor]
 
 
 def _arena(config: Config, generated: range) -> Arena:

@@ -10,7 +10,8 @@ from argparse import Namespace
 from contextlib import closing
 
 import kgmem
-from benchmarks.memory_parts.common import SMALL, at_most, fill, in_turns, new_facts, verdict
+from benchmarks.measuring import at_most, in_turns, verdict
+from benchmarks.memory_workloads import SMALL, fill, new_facts
 
 
 def file_writes(options: Namespace) -> None:

@@ -8,7 +8,8 @@ import neo4j
 import psutil
 
 import kgmem
-from benchmarks.memory_parts.common import neo4j_server, scratch_memory, verdict
+from benchmarks.measuring import verdict
+from benchmarks.stores import neo4j_server, scratch_memory
 
 CAPACITIES = {"episodic_capacity": 500, "semantic_capacity": 500, "timeline_capacity": 500}
 

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 import kgmem
-from benchmarks.memory_parts.common import SMALL, Fact, duration, fact, in_turns, new_facts, verdict
+from benchmarks.measuring import duration, in_turns, verdict
+from benchmarks.memory_workloads import SMALL, Fact, fact, new_facts
 
 RIVAL = "humemai-research==2.0.0.post2"
 HEADS = 2_500

@@ -7,7 +7,9 @@ from functools import partial
 from itertools import count
 
 import kgmem
-from benchmarks.memory_parts.common import SMALL, at_most, fact, fill, in_turns, scratch_memory, seconds_each
+from benchmarks.measuring import at_most, in_turns, seconds_each
+from benchmarks.memory_workloads import SMALL, fact, fill
+from benchmarks.stores import scratch_memory
 
 _rng = random.Random(0)
 _unseen = count(10**8)

@@ -7,18 +7,9 @@ from pathlib import Path
 
 import neo4j
 
-from benchmarks.memory_parts.common import (
-    SMALL,
-    at_most,
-    duration,
-    events_table,
-    fact,
-    fill,
-    in_turns,
-    neo4j_server,
-    scratch_memory,
-    seconds_each,
-)
+from benchmarks.measuring import at_most, duration, in_turns, seconds_each
+from benchmarks.memory_workloads import SMALL, events_table, fact, fill
+from benchmarks.stores import neo4j_server, scratch_memory
 from kgmem import cypher
 
 

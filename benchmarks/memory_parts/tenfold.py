@@ -9,7 +9,8 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.memory_parts.common import events_table, verdict
+from benchmarks.measuring import verdict
+from benchmarks.memory_workloads import events_table
 
 
 def _repeated(table: Path, times: int, folder: Path) -> Path:

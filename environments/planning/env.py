@@ -37,7 +37,7 @@ class PlanningEnv(gymnasium.Env[Observation, int | str]):
     """A STRIPS problem, fully observed.
 
     `domain` is one of `DOMAINS` or the path of a PDDL file. `problem` is the path of a PDDL file or, for a
-    bundled domain, the seed of a generated problem (None is 0), whose `size` is at least 2.
+    bundled domain, the seed of a generated problem (None is 0), whose `size` is 2 to 100.
 
     Observation: `time` and `facts`, in lower case. `(on a b)` is `("a", "on", "b")`, `(clear a)` is
     `("a", "clear", True)`, `(hand-free)` is `("the world", "hand-free", True)`, and a type is
@@ -143,5 +143,5 @@ def _sources(domain: Any, problem: Any, size: int | None) -> tuple[Source, Sourc
             f"Problems are generated for the bundled domains only. Pass problem=FILE with {domain}."
         )
     seed = 0 if problem is None else whole(problem, "problem, if it is not a path,", 0)
-    size = None if size is None else whole(size, "size", 2)
+    size = None if size is None else whole(size, "size", 2, 100)
     return source, Source("the generated problem", generate(domain, size, seed))

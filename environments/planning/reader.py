@@ -49,6 +49,9 @@ class Strips(NamedTuple):
     goal: Literals
 
 
+_MOST_BYTES = 4 << 20
+
+
 class Source(NamedTuple):
     name: str
     text: str
@@ -56,11 +59,14 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, path: Path) -> "Source":
         try:
-            raw = path.expanduser().read_bytes()
+            with path.expanduser().open("rb") as file:
+                raw = file.read(_MOST_BYTES + 1)
         except OSError as error:
             raise InputError(
                 f"Cannot read the PDDL file {path}: {error.strerror}. Check the path."
             ) from error
+        if len(raw) > _MOST_BYTES:
+            raise InputError(f"The PDDL file {path} is over {_MOST_BYTES >> 20} MiB. Give a smaller problem.")
         wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         # PDDL is ASCII outside its comments, so a comment in another encoding does no harm.
         text = raw.decode("utf-16" if wide else "utf-8-sig", errors="replace")

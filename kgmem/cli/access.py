@@ -25,7 +25,7 @@ def open_existing(store: str, agent: str, *, readonly: bool = True) -> kgmem.Mem
     return kgmem.open(store, agent=agent, readonly=readonly)
 
 
-def check_new_store(store: str, remedy: str) -> None:
+def check_new_store(store: str, remedy: str = "Give --store a name that ends in .kgmem.") -> None:
     """A store that is named like a table or like RDF would mislead every program that met it."""
     from kgmem.formats import READ
 

@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from kgmem.arguments import check_memory
 from kgmem.codes import decode_term, encode_term
 from kgmem.formats.files import replacing
 from kgmem.show import words
@@ -34,6 +35,7 @@ Point = complex  # in points from the lower left corner
 
 def write_png(memory: MemorySystem, path: str | os.PathLike[str], *, around: str | None = None) -> None:
     """Draw the whole graph, or the neighbourhood of `around` or, if it is large, of its busiest name."""
+    check_memory(memory)
     with replacing(check_target(path, ".png")) as file:
         file.buffer.write(png_bytes(memory, around))
 

@@ -286,4 +286,5 @@ def test_reproduce_prints_tables_and_draws_figures(name, kgmem_says, tmp_path):
 def test_the_paper_preset_runs_all_three_of_its_cells(kgmem_says):
     (table,) = json.loads(kgmem_says("reproduce", "paper-preset", "--quick", "--json"))
     assert [row[1]["mean"] for row in table["rows"]] == [109.1, 235, 200]
-    assert all(row[2]["mean"] >= 0 and row[4] > 0 for row in table["rows"])
+    assert 0 < table["rows"][0][2]["mean"] <= 128
+    assert all(row[4] > 0 for row in table["rows"])

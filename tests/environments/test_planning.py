@@ -170,7 +170,7 @@ def test_what_is_not_strips_is_refused_by_name(ferry, old, new, cause):
     [
         ({"domain": "sokoban"}, "not a file, nor one of blocksworld"),
         ({"problem": "missing.pddl"}, "Cannot read"),
-        ({"size": 1}, "at least 2"),
+        ({"size": 1}, "from 2 to 100"),
         ({"domain": __file__}, "Pass problem=FILE"),
     ],
 )

@@ -194,6 +194,8 @@ def test_check_finds_damage(run):
         ),
         "import altered.nt",
         "import events.csv --store table.csv",
+        "mcp --store notes.csv",
+        "evaluate room --store out.trig",
     ],
 )
 def test_a_refusal_is_one_line_and_creates_nothing(run, tmp_path, arguments):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kgmem.cli.access import check_new_store
 from kgmem.cli.options import Agent, Json
 
 
@@ -38,6 +39,7 @@ def command(
     worlds = tasks.scoring_worlds(player.task, player.config.world if world is None else parse_world(world))
     scores = []
     if store is not None:
+        check_new_store(store)
         scores.append(tasks.play_and_keep(player, worlds[0], store, agent, overwrite=overwrite))
     with progress_bar("Playing", episodes - len(scores)) as advance:
         for score in player.scores(worlds, range(len(scores), episodes)):

@@ -54,7 +54,7 @@ def command(
     """Load a file, all or nothing, and report what was read."""
     from kgmem import formats, stores
 
-    check_new_store(store, "Give --store a name that ends in .kgmem.")
+    check_new_store(store)
     columns = {"head": head, "relation": relation, "tail": tail, "time": time}
     options = formats.ReadOptions(
         format=format and check_choice(format.lower().lstrip("."), "--format", formats.READ),

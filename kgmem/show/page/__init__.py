@@ -11,6 +11,7 @@ from importlib.resources import files
 from string import Template
 from typing import TYPE_CHECKING
 
+from kgmem.arguments import check_memory
 from kgmem.formats.files import replacing
 from kgmem.show.page.content import page_content
 from kgmem.show.target import check_target
@@ -24,6 +25,7 @@ _VIEWER = ("model", "layout", "graph", "panel", "app")
 
 def write_html(memory: MemorySystem, path: str | os.PathLike[str], *, around: str | None = None) -> None:
     """Write the page. It opens on the name `around`, whose memories come first if not all fit."""
+    check_memory(memory)
     target = check_target(path, ".html", ".htm")
     script = "\n".join(
         [
