@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf, isclose
 from typing import TYPE_CHECKING
 
@@ -61,7 +61,6 @@ def record_fault(state: AgentState, kind: Kind, record: Record) -> str | None:
 
 
 def _faults(store: Store) -> Iterator[str]:
-    yield from store.check()
     state = store.state
     if fault := state_fault(state, len(store.episodic), len(store.semantic), len(store.timeline)):
         yield f"The agent is inconsistent: {fault}."
@@ -80,11 +79,21 @@ def _faults(store: Store) -> Iterator[str]:
     yield from store.timeline.check()
 
 
-def check(memory: MemorySystem) -> list[str]:
-    """Read all of an agent, and describe any damage. It changes nothing."""
+def _gather(memory: MemorySystem, faults: Callable[[Store], Iterator[str]]) -> list[str]:
     found: list[str] = []
     try:
-        memory._session.read(lambda: found.extend(_faults(memory._session.store)), once=True)
+        memory._session.read(lambda: found.extend(faults(memory._session.store)), once=True)
     except StoreError as error:
         found.append(str(error))
     return found
+
+
+def check_structure(memory: MemorySystem) -> list[str]:
+    """Describe any damage to what all the agents of a store share."""
+    return _gather(memory, lambda store: store.check())
+
+
+def check(memory: MemorySystem, structure: list[str] | None = None) -> list[str]:
+    """Read all of an agent, and describe any damage. Pass the `structure`'s faults if they are known."""
+    shared = check_structure(memory) if structure is None else structure
+    return list(dict.fromkeys([*shared, *_gather(memory, _faults)]))

@@ -54,13 +54,16 @@ def value_needle(value: Scalar) -> str:
 def encode_qualifiers(qualifiers: object) -> str:
     if qualifiers is None:
         return ""
-    pairs = sorted(pair_needle(*pair) for pair in check_mapping(qualifiers, "qualifiers").items())
-    if sum(map(len, pairs)) > limits.TEXT_LENGTH:
-        raise InputError(
-            f"The qualifiers come to more than {limits.TEXT_LENGTH:,} characters. "
-            "Keep long text elsewhere and remember a name for it."
-        )
-    return "{" + ",".join(pairs) + "}" if pairs else ""
+    pairs, length = [], 0
+    for name, value in check_mapping(qualifiers, "qualifiers").items():
+        pairs.append(pair_needle(name, value))
+        length += len(str(name)) + (len(value) if isinstance(value, str) else 0)
+        if length > limits.TEXT_LENGTH:
+            raise InputError(
+                f"The qualifiers come to more than {limits.TEXT_LENGTH:,} characters. "
+                "Keep long text elsewhere and remember a name for it."
+            )
+    return "{" + ",".join(sorted(pairs)) + "}" if pairs else ""
 
 
 def decode_qualifiers(stored: str) -> dict[str, Scalar]:

@@ -8,9 +8,9 @@ FILE_BYTES = 8192 * MIB
 JSON_BYTES = 256 * MIB
 """A .json file is parsed in one piece."""
 
-GZIP_RATIO = 200
-GZIP_GRACE = 16 * MIB
-"""A gzip may unpack to this much, plus GZIP_RATIO times its own size."""
+SWELL_RATIO = 200
+SWELL_GRACE = 16 * MIB
+"""A gzip may unpack to this much, plus SWELL_RATIO times its own size. So may the terms of an RDF file."""
 
 ROW_LENGTH = 32_000_000
 """Characters in a row of a table or a line of JSON: room for the longest terms, escaped."""

@@ -127,10 +127,10 @@ def _unpacked(source: Source) -> Iterator[bytes]:
     try:
         with gzip.GzipFile(fileobj=source.file, mode="rb") as packed:
             while chunk := packed.read(limits.MIB):
-                if packed.tell() > limits.GZIP_GRACE + limits.GZIP_RATIO * source.file.tell():
+                if packed.tell() > limits.SWELL_GRACE + limits.SWELL_RATIO * source.file.tell():
                     raise source.refusal(
                         None,
-                        f"The gzip swells past the limit of {limits.GZIP_RATIO} times its size. "
+                        f"The gzip swells past the limit of {limits.SWELL_RATIO} times its size. "
                         "If you trust it, unpack it first.",
                     )
                 yield chunk

@@ -15,16 +15,22 @@ class Ledger(NamedTuple):
     serial: int = 0
     sizes: tuple[int, ...] = (0, 0, 0)
     """The number of records of each kind."""
+    outline: tuple[int, ...] = ()
+    """What a file must find of the timeline, since a row that is lost leaves no checksum to fail."""
 
     def to_json(self) -> str:
-        return json.dumps({**self.state.to_plain(), "serial": self.serial, "sizes": self.sizes})
+        plain = {**self.state.to_plain(), "serial": self.serial, "sizes": self.sizes}
+        if self.outline:
+            plain["outline"] = self.outline
+        return json.dumps(plain)
 
     @classmethod
     def from_json(cls, text: str) -> Ledger:
         """Raises ValueError if the text is not a ledger."""
         try:
             plain = json.loads(text)
-            return cls(AgentState.from_plain(plain), plain["serial"], tuple(plain["sizes"]))
+            state, outline = AgentState.from_plain(plain), tuple(plain.get("outline", ()))
+            return cls(state, plain["serial"], tuple(plain["sizes"]), outline)
         except (KeyError, TypeError) as error:
             raise ValueError(text) from error
 
@@ -39,10 +45,13 @@ class DurableStore(Store):
     durable = True
     _shelves: Sequence[Counted]
 
+    def _sizes(self) -> tuple[int, ...]:
+        return tuple(shelf.size for shelf in self._shelves)
+
     def _ledger(self) -> Ledger:
-        return Ledger(self.state, self.serial, tuple(shelf.size for shelf in self._shelves))
+        return Ledger(self.state, self.serial, self._sizes())
 
     def _take(self, ledger: Ledger) -> None:
-        self.state, self.serial, sizes = ledger
+        self.state, self.serial, sizes, _ = ledger
         for shelf, size in zip(self._shelves, sizes, strict=True):
             shelf.size = size

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kgmem.settings import StoredSettings
     from kgmem.snapshot import Change
     from kgmem.stores.protocol import Store
+    from kgmem.timeline.protocol import TimelineStore
 
 Triples = dict[CodedTriple, None]
 """A set that keeps its order, so that blanks get the same nodes in every process."""
@@ -35,7 +36,7 @@ def record_episode(store: Store, triples: list[CodedTriple], tick: int) -> None:
     if not adding and len(triples) - len(added) != len(present):
         wanted = set(triples)
         removed = [triple for triple in present if triple not in wanted]
-    timeline.write(tick, added, removed)
+    _write(timeline, tick, added, removed)
     if hidden != list(withheld):
         timeline.withhold(hidden)
     _evict(store)
@@ -46,6 +47,8 @@ def update_episode(
 ) -> None:
     """Store an episode given as changes, still unchecked. A triple in both is removed, then added."""
     capacity = settings.timeline_capacity
+    if not (added or removed) and tick == store.timeline.last_tick() and not store.timeline.withheld():
+        return
     if capacity == 0 or settings.exclude or not store.timeline.write_as_given(tick, added, removed):
         _update_carefully(store, settings, encode_triple_set(added), encode_triple_set(removed), tick)
     if capacity is not None:
@@ -68,7 +71,15 @@ def _update_carefully(
         raise _absent(next(iter(_without(removed, present))))
     if not present.isdisjoint(added):
         added, removed = _without(added, present), _without(removed, added)
-    timeline.write(tick, added, removed)
+    _write(timeline, tick, added, removed)
+
+
+def _write(
+    timeline: TimelineStore, tick: int, added: Collection[CodedTriple], removed: Collection[CodedTriple]
+) -> None:
+    """Saying the same again at the same time must not take room."""
+    if added or removed or tick != timeline.last_tick():
+        timeline.write(tick, added, removed)
 
 
 def _without(triples: Triples, others: Collection[CodedTriple]) -> Triples:
@@ -94,7 +105,7 @@ def _update_hidden(
     whole.update(dict.fromkeys(added))
     shown, hidden = _split(whole, excluded)
     wanted = set(shown)
-    timeline.write(tick, [t for t in shown if t not in present], [t for t in present if t not in wanted])
+    _write(timeline, tick, [t for t in shown if t not in present], [t for t in present if t not in wanted])
     if hidden != list(withheld):
         timeline.withhold(hidden)
 

@@ -156,14 +156,17 @@ def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written():
     assert all("Allow writing" in refusal for refusal in refusals)
 
 
-def test_a_reader_that_can_take_no_lock_still_sees_later_commits(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["theirs.kgmem", "link.kgmem"])
+def test_a_reader_that_can_take_no_lock_still_sees_later_commits(tmp_path, monkeypatch, name):
     path = tmp_path / "theirs.kgmem"
     kgmem.open(path).close()
+    (tmp_path / "link.kgmem").symlink_to(path)
     monkeypatch.setattr(os, "access", lambda *_: False)  # as for a user who may not write to the folder
-    with kgmem.open(path, readonly=True) as reader:
+    with kgmem.open(tmp_path / name, readonly=True) as reader:
         assert reader.now is None
         with kgmem.open(path) as writer:
             writer.observe([(f"thing {number}", "is", number) for number in range(300)])
+            assert reader.now == 1
         assert (reader.now, len(reader.entities()), check(reader)) == (1, 300, [])
 
 

@@ -1,8 +1,10 @@
 """Damage is found, not misread, and the file is left as it is."""
 
 import random
+import re
+import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -42,6 +44,10 @@ def run_sql(*statements):
     return run
 
 
+def replace_bytes(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new))
+
+
 def foreign(*statements):
     def replace(path):
         path.unlink()
@@ -63,6 +69,8 @@ def foreign(*statements):
         (foreign(), "another path"),
         (foreign("PRAGMA journal_mode = WAL"), "another path"),
         (run_sql("PRAGMA user_version = 2"), "Upgrade"),
+        (run_sql("PRAGMA user_version = 0"), "backup"),
+        (replace_bytes(b"CREATE TABLE agent", b"CREATE T\xc1BLE agent"), "backup"),
         (run_sql("UPDATE agent SET ledger = replace(ledger, '0.9', '0.8')"), "backup"),
         (run_sql("UPDATE agent SET name = 'defaulu'"), "backup"),
     ],
@@ -74,6 +82,69 @@ def test_what_is_not_a_whole_store_is_refused_and_left(path, damage, remedy, rea
         kgmem.open(path, readonly=readonly)
     assert str(path) in str(refusal.value)
     assert files(path) == before
+
+
+def crashed(path):
+    """A copy of the store as a kill would leave it, with a commit that only its log holds."""
+    copy = path.parent.with_name("crashed") / path.name
+    with kgmem.open(path) as memory:
+        memory.remember(("last", "word", "x" * 20_000), kind="semantic", pinned=True)
+        shutil.copytree(path.parent, copy.parent, ignore=shutil.ignore_patterns("*-shm"))
+    return copy
+
+
+def test_a_refused_file_is_left_with_its_log(path):
+    path = crashed(path)
+    cut_to(4096 * 3 + 5)(path)
+    before = files(path)
+    with pytest.raises(kgmem.StoreError, match="backup"):
+        kgmem.open(path)
+    assert {name: files(path)[name] for name in before} == before
+
+
+def test_a_part_of_a_page_is_no_damage_if_the_log_has_it_whole(path):
+    path = crashed(path)
+    path.write_bytes(path.read_bytes() + bytes(100))  # as when the disk fills at a checkpoint
+    with kgmem.open(path) as memory:
+        assert (len(memory.recall("last").tail), check(memory)) == (20_000, [])
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "DELETE FROM semantic WHERE serial = (SELECT max(serial) FROM semantic)",
+        "DELETE FROM timeline_small WHERE key = (SELECT max(key) FROM timeline_small WHERE key < x'0173')",
+    ],
+)
+def test_a_lost_row_is_an_error_in_a_backup(path, loss):
+    run_sql(loss)(path)
+    with kgmem.open(path) as memory:
+        with pytest.raises(kgmem.StoreError, match="missing"):
+            kgmem.copy(memory, kgmem.open())
+        assert "missing" in check(memory)[0]
+
+
+def test_a_lost_agent_is_an_error_in_a_listing(path):
+    with closing(sqlite3.connect(path)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'agent'").fetchone()
+    data = bytearray(path.read_bytes())
+    data[(page - 1) * 4096 + 4] = 0  # the count of its rows
+    path.write_bytes(data)
+    with pytest.raises(kgmem.StoreError, match="backup"):
+        kgmem.list_agents(path)
+
+
+def test_a_name_altered_in_any_one_place_is_never_listed(tmp_path):
+    path = tmp_path / "one.kgmem"
+    with kgmem.open(path) as memory:
+        memory.remember(("Pimpernel", "is", "here"), kind="semantic")
+    data = path.read_bytes()
+    places = [found.start() for found in re.finditer(b"Pimpernel", data)]
+    assert len(places) > 3
+    for place in places:
+        path.write_bytes(data[:place] + b"R" + data[place + 1 :])
+        with kgmem.open(path) as memory, suppress(kgmem.StoreError):
+            assert memory.entities("pernel") == ["Pimpernel"]
 
 
 def test_an_altered_value_is_an_error_on_reading(path):

@@ -173,3 +173,45 @@ def test_a_long_read_holds_up_no_other_reader(open_memory):
     memory = open_memory()
     memory.observe([("a", "is", 1)])
     assert transfer.dump(memory, lambda _: open_memory(agent=memory.agent, timeout=1).recall().head) == "a"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has locks that outlast this")
+def test_a_process_that_copies_its_open_file_loses_no_later_write(tmp_path):
+    path, counter = tmp_path / "a.kgmem", "import sys, kgmem; print(len(kgmem.open(sys.argv[1]).semantic))"
+    with kgmem.open(path) as memory:
+        for number in range(1, 4):
+            memory.remember(("robot", "counts", number), kind="semantic")
+            kgmem.open(path).close()
+            for each in tmp_path.iterdir():
+                each.read_bytes()  # closing it drops every POSIX lock that this process has on it
+            assert int(start(counter, path, stdout=subprocess.PIPE).communicate()[0]) == number
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_script_that_never_closes_leaves_one_file(tmp_path):
+    script = "import sys, kgmem; memory = kgmem.open(sys.argv[1]); memory.observe([('a', 'b', 'c')])"
+    assert start(script, tmp_path / "a.kgmem", stderr=subprocess.PIPE).communicate() == (None, b"")
+    assert [each.name for each in tmp_path.iterdir()] == ["a.kgmem"]
+
+
+def test_readers_that_overlap_do_not_make_the_log_grow(tmp_path, monkeypatch):
+    monkeypatch.setattr("kgmem.stores.file.database._LONG_LOG", 1 << 20)
+    path, done = tmp_path / "a.kgmem", threading.Event()
+
+    def read_without_a_gap():
+        with kgmem.open(path, readonly=True) as one, kgmem.open(path, readonly=True) as other:
+            databases = [memory._store._database for memory in (one, other)]
+            while not done.wait(0.002):
+                databases.reverse()
+                databases[0].end()
+                databases[0].one("BEGIN")
+                databases[0].patiently("SELECT count(*) FROM agent")
+
+    with kgmem.open(path) as memory, ThreadPoolExecutor(1) as pool:
+        reading, longest = pool.submit(read_without_a_gap), 0
+        for step in range(600):
+            memory.observe([("robot", "at", step)])
+            longest = max(longest, (tmp_path / "a.kgmem-wal").stat().st_size)
+        done.set()
+        reading.result()
+    assert longest < 12 << 20

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import kgmem
 from kgmem import formats
 from kgmem.formats import limits
+from kgmem.formats.rdf.vocabulary import ID
 from tests.formats.test_json import LINES
 from tests.formats.test_tables import CLEAN
 
@@ -127,6 +128,12 @@ def test_quoted_cells_come_back_exactly(write, rows, separator):
 @pytest.mark.parametrize("name", ["a.csv.gz", "a.ttl.gz", "a.json.gz"])
 def test_a_gzip_that_swells_is_refused_early(refusal, name):
     assert "swells" in refusal(name, gzip.compress(b"a" * 2**24) * 1_000)  # 16 GiB unpacked
+
+
+@pytest.mark.parametrize("triple", [":s :p :o{} .", ":s{} :p 1 .", "<{id}s> :p{} 1 ."])
+def test_a_prefix_that_swells_is_refused_early(refusal, triple):
+    triples = [triple.format(number, id=ID) for number in range(20_000)]  # 10 GB written out
+    assert "swell" in refusal("a.ttl", "\n".join([f"@prefix : <http://a/{'x' * 500_000}> .", *triples]))
 
 
 @pytest.mark.parametrize(

@@ -148,3 +148,11 @@ def test_the_most_qualifiers_allowed_can_be_stored_and_asked_for(open_memory):
 def test_a_literal_that_could_not_be_exported_is_refused(arguments):
     with pytest.raises(kgmem.InputError, match="literal"):
         Literal(*arguments)
+
+
+def test_the_limit_on_qualifiers_counts_characters_however_they_are_stored(open_memory):
+    memory, text = open_memory(), '"\n' * 499_998
+    memory.observe([("a", "b", "c")], qualifiers={"note": text})
+    assert memory.recall("a").qualifiers["note"] == text
+    with pytest.raises(kgmem.InputError, match="1,000,000 characters"):
+        memory.observe([("a", "b", "c")], qualifiers={"notes": text})

@@ -341,3 +341,32 @@ def test_a_partial_match_looks_at_the_clock_between_edges(cue, monkeypatch):
         with suppress(kgmem.InputError):
             memory.timeline.match([("sky", "is", "green")], negative=cue, time_limit=limit)
         assert 50 <= now[0] - start <= limit + 1
+
+
+@pytest.mark.parametrize("store_kind", ["process", "file"])
+def test_saying_the_same_at_the_same_time_takes_no_room(open_memory, monkeypatch):
+    memory = open_memory()
+    memory.observe([("robot", "at", "dock")], 5)
+    monkeypatch.setattr(memory._store.timeline, "write", None)
+    monkeypatch.setattr(memory._store.timeline, "write_as_given", None)
+    memory.observe([("robot", "at", "dock")], 5)
+    memory.timeline.update([], [], time=5)
+    assert list(memory.timeline.episode(5).triples) == [("robot", "at", "dock")]
+
+
+def test_a_large_episode_stays_out_of_the_way_of_a_files_index(tmp_path):
+    path, seen = (
+        tmp_path / "a.kgmem",
+        [(Blank(f"b{number}"), "is", f"thing {number}") for number in range(900)],
+    )
+    hiding = [("robot", "secret", head) for head, _, _ in seen[:450]]
+    with kgmem.open(path, exclude=["secret"]) as memory:
+        memory.timeline.record(seen + hiding, time=1)
+    with closing(sqlite3.connect(path)) as connection:
+        assert connection.execute("SELECT max(length(value)) FROM timeline_small").fetchone()[0] < 100
+    with kgmem.open(path) as memory:
+        assert len(memory.timeline.episode(1).triples) == 450
+        memory.timeline.update([], hiding, time=2)
+        assert len(memory.timeline.episode(2).triples) == 900
+        memory.erase("thing 7")
+    assert b'thing 7"' not in path.read_bytes()

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import kgmem
-from kgmem.checking import check
+from kgmem.checking import check, check_structure
 from kgmem.cli.access import open_existing
 from kgmem.cli.options import DEFAULT_STORE, Json, Store
 from kgmem.errors import StoreError
@@ -26,10 +26,13 @@ def command(
     """Read a whole store and report any damage. It changes nothing."""
     agents = kgmem.list_agents(store) if agent is None else [agent]
     faults: dict[str, list[str]] = {}
+    structure = None
     with progress_bar("Checking", len(agents)) as progress:
         for name in agents or ["default"]:  # a store with no agents still has its own structure
-            with open_existing(store, name) as memory:
-                faults[name] = check(memory)
+            memory = open_existing(store, name) if agent else kgmem.open(store, agent=name, readonly=True)
+            with memory:
+                structure = check_structure(memory) if structure is None else structure
+                faults[name] = check(memory, structure)
             progress(1)
     sound = not any(faults.values())
     if as_json:
@@ -42,4 +45,4 @@ def command(
             if len(found) > _SHOWN_FAULTS:
                 print(f"  and {len(found) - _SHOWN_FAULTS:,} more, which --json lists")
     if not sound:
-        raise StoreError("The store is damaged. Restore a backup, or save what is left with `kgmem export`.")
+        raise StoreError("The store is damaged. Restore a backup, or try `kgmem copy`, which mends indexes.")

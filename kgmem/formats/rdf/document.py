@@ -74,6 +74,7 @@ class Document:
         """Every other reifier with the triple that it stands for."""
         self.has_foreign_graphs = False
         self._codes: dict[Any, str] = {}
+        self._room = limits.SWELL_GRACE + limits.SWELL_RATIO * source.size
         self._check_nesting()
         self._read()
         self._codes.clear()
@@ -108,12 +109,15 @@ class Document:
             for place, quad in enumerate(self._parse(self.source.file)):
                 if (name := quad.subject.value) != subject:  # type: ignore[union-attr]
                     subject = name
-                    node = self.nodes.setdefault(name, {AT: place}) if name.startswith(v.ID) else None
+                    node = None
+                    if name.startswith(v.ID):
+                        node = self.nodes.get(name) or self.nodes.setdefault(self._kept(name), {AT: place})
                 if node is None:
                     self._add_triple(quad, place)
                 else:
-                    predicate = quad.predicate.value
-                    self._describe(node, predicates.setdefault(predicate, predicate), quad.object)
+                    iri = quad.predicate.value
+                    predicate = predicates.get(iri) or predicates.setdefault(iri, self._kept(iri))
+                    self._describe(node, predicate, quad.object)
         except InputError as error:
             raise self.refusal(place, error) from None
         except SyntaxError as error:
@@ -163,7 +167,16 @@ class Document:
         return self._code(triple.subject), self._code(triple.predicate), self._code(triple.object)
 
     def _code(self, term: Any) -> str:
-        return self._codes.get(term) or self._codes.setdefault(term, _encode(term))
+        return self._codes.get(term) or self._codes.setdefault(term, self._kept(_encode(term)))
+
+    def _kept(self, text: str) -> str:
+        self._room -= len(text)
+        if self._room < 0:
+            raise InputError(
+                f"Its prefixes swell the file past the limit of {limits.SWELL_RATIO} times its size. "
+                "Shorten them, or if you trust it, convert it to N-Quads."
+            )
+        return text
 
 
 def _encode(term: Any) -> str:

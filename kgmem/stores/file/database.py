@@ -1,18 +1,17 @@
-"""The SQLite connection: recognising a store, waiting for locks, and saying what went wrong."""
+"""A store's SQLite file: recognising it, taking turns to write, and keeping its log short."""
 
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
-from weakref import WeakSet
 
 from kgmem.errors import ConflictError, KgmemError, StoreError
 from kgmem.stores import Access
+from kgmem.stores.file.connection import Connection
+from kgmem.stores.file.statements import FAULTS, Statements
 
 APPLICATION_ID = 0x6B676D6D  # "kgmm"
 FORMAT = 1
@@ -22,6 +21,11 @@ _BUSY_WAIT = 0.005
 _FAIR_TURN = 0.1  # seconds of writing without a break, after which other writers get a chance
 _BREAK = 0.004
 
+_LONG_LOG = 32 << 20
+_LOG_WAIT = 0.25  # seconds that a write waits for readers to leave the log, for each _LONG_LOG bytes in it
+_LONGEST_LOG_WAIT = 2.0
+_WRITES_BETWEEN_LOOKS = 32
+
 _NO_LOCKS = "mode=ro&immutable=1"
 _CACHE_KIB = 65_536
 _BULK_CACHE_KIB = 262_144
@@ -29,47 +33,15 @@ _SORT_CACHE_KIB = 8_192
 _IDENTITY = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
 
 
-class Rows:
-    """A statement's results. SQLite reads them lazily, so it may meet damage at any row."""
-
-    __slots__ = ("_cursor", "_database")
-
-    def __init__(self, database: Database, cursor: sqlite3.Cursor) -> None:
-        self._database = database
-        self._cursor = cursor
-
-    def fetchone(self) -> Any:
-        try:
-            return self._cursor.fetchone()
-        except sqlite3.Error as error:
-            raise self._database.explain(error) from error
-
-    def fetchall(self) -> list[Any]:
-        try:
-            return self._cursor.fetchall()
-        except sqlite3.Error as error:
-            raise self._database.explain(error) from error
-
-    def __iter__(self) -> Iterator[Any]:
-        try:
-            yield from self._cursor  # which closes the cursor if the loop is left early
-        except sqlite3.Error as error:
-            raise self._database.explain(error) from error
-
-    @property
-    def rowcount(self) -> int:
-        return self._cursor.rowcount
-
-
-class Database:
-    """Every call raises kgmem's errors in place of sqlite3's."""
-
+class Database(Statements):
     def __init__(self, path: Path, access: Access, schema: Sequence[str]) -> None:
-        self.path = path
+        super().__init__(path, access.timeout)
+        self._file = Path(os.path.realpath(path))  # SQLite keeps the log beside the file, not beside a link
         self._access = access
         self._schema = schema
         self._turn_began = self._turn_ended = 0.0
         self._cache_kib = _CACHE_KIB
+        self._writes, self._longest_log = 0, _LONG_LOG
         self._open()
 
     def _open(self) -> None:
@@ -78,21 +50,35 @@ class Database:
             self._refuse_foreign_file()
             mode = self._mode()
             self._unlocked_as = self._signature() if mode == _NO_LOCKS else None
-            self.connection = self._connect(mode)
-        except sqlite3.Error as error:
+            self._use(self._connect(mode))
+        except FAULTS as error:
             raise self.explain(error) from error
-        self._cursor = self.connection.cursor()
-        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
             self._prepare(self._schema)
         except BaseException:
-            self.connection.close()
+            self._is_refused = True
+            self.close()
             raise
+
+    def close(self) -> None:
+        """The last connection to close copies the log into the file, unless it is a read-only one."""
+        if self._is_refused and self._log_size():
+            with suppress(*FAULTS), closing(self._connect("mode=ro")) as last:
+                with suppress(*FAULTS):
+                    last.execute("PRAGMA user_version")
+                self.connection.close()
+        self.connection.close()
+
+    def _log_size(self) -> int | None:
+        try:
+            return os.stat(f"{self._file}-wal").st_size
+        except OSError:
+            return None
 
     def _signature(self) -> tuple[object, ...]:
         with suppress(OSError):
-            status = self.path.stat()
-            return status.st_ino, status.st_size, status.st_mtime_ns, os.path.exists(f"{self.path}-wal")
+            status = self._file.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns, self._log_size()
         return ()
 
     def changed_unseen(self) -> bool:
@@ -118,27 +104,20 @@ class Database:
                 f"Cannot open {path}: {error.strerror}. Check the path and its rights."
             ) from error
 
-    def _connect(self, mode: str) -> sqlite3.Connection:
-        return sqlite3.connect(
-            f"{self.path.as_uri()}?{mode}",
-            uri=True,
-            timeout=_BUSY_WAIT,
-            isolation_level=None,
-            check_same_thread=False,  # the session lets one thread in at a time
-            cached_statements=512,
-        )
+    def _connect(self, mode: str) -> Connection:
+        return Connection(self._file, mode, _BUSY_WAIT)
 
     def _mode(self) -> str:
         if not self._access.readonly:
             return "mode=rwc"
         # Reading needs to make a lock file. Where it cannot, and no writer has left one, do without.
-        if not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal"):
+        if not os.access(self._file.parent, os.W_OK) and self._log_size() is None:
             return _NO_LOCKS
         return "mode=rw"  # not "ro", which cannot tidy the log away on closing
 
     def _refuse_foreign_file(self) -> None:
         """Look without locks first, since merely opening another program's file may replay its log."""
-        with suppress(sqlite3.Error), closing(self._connect(_NO_LOCKS)) as connection:
+        with suppress(*FAULTS), closing(self._connect(_NO_LOCKS)) as connection:
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 self._check_identity(*connection.execute(_IDENTITY).fetchone()[:2])
 
@@ -149,14 +128,14 @@ class Database:
             raise StoreError(
                 f"{self.path} is in format {version}, and this kgmem reads up to {FORMAT}. Upgrade kgmem."
             )
+        if version < 1:
+            raise self.damaged("the number of its format has been altered")
 
     def _prepare(self, schema: Sequence[str]) -> None:
         if self.patiently(_IDENTITY) == (0, 0, 0):
             self._create(schema)
         self._check_identity(*self.patiently(_IDENTITY)[:2])
-        # SQLite reads a file that ends inside its last page as if the rest were zeros.
-        if self.path.stat().st_size % self.patiently("PRAGMA page_size")[0]:
-            raise self.damaged("it ends in the middle of a page")
+        self._check_length()
         if self._access.readonly:
             self.execute("PRAGMA query_only = ON")
         else:
@@ -169,6 +148,19 @@ class Database:
             "cell_size_check = ON",
         ):
             self.patiently(f"PRAGMA {setting}")
+        self.patiently(_IDENTITY)  # which opens the log of a new file
+        if self._unlocked_as is None and self.one("PRAGMA journal_mode")[0] == "wal":
+            self.connection.claim()
+
+    def _check_length(self) -> None:
+        """SQLite reads a file that ends inside its last page as if the rest were zeros.
+
+        A disk that fills while the log is being copied leaves such an end too, but then the log has the page.
+        """
+        if self._file.stat().st_size % self.patiently("PRAGMA page_size")[0] and not (
+            self._log_size() and self.patiently("PRAGMA integrity_check(1)")[0] == "ok"
+        ):
+            raise self.damaged("it ends in the middle of a page")
 
     def _create(self, schema: Sequence[str]) -> None:
         """This comes before the switch to WAL, so that the file itself says whose it is from the start."""
@@ -186,42 +178,11 @@ class Database:
                 self.execute(statement)
         self.execute("COMMIT")
 
-    def execute(self, sql: str, parameters: Any = ()) -> Rows:
-        """The rows must be read before the transaction ends."""
-        cursor = self.connection.cursor()
-        self._cursors.add(cursor)
-        try:
-            return Rows(self, cursor.execute(sql, parameters))
-        except sqlite3.Error as error:
-            raise self.explain(error) from error
-
-    def executemany(self, sql: str, rows: Iterable[Any]) -> None:
-        try:
-            self.connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise self.explain(error) from error
-
-    def one(self, sql: str, parameters: Any = ()) -> Any:
-        """The quick way to run a statement that gives one row at most. Returns the row, or None."""
-        try:
-            return self._cursor.execute(sql, parameters).fetchone()
-        except sqlite3.Error as error:
-            raise self.explain(error) from error
-
-    def patiently(self, sql: str, parameters: Any = ()) -> Any:
-        """`one`, for a statement that may have to wait for a lock."""
-        deadline = None
-        while True:
-            try:
-                return self.one(sql, parameters)
-            except ConflictError:
-                deadline = deadline or time.monotonic() + self._access.timeout
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(0.001)
-
     def take_turn(self) -> None:
         """Begin a write. SQLite has no queue, so a writer that never pauses would shut the others out."""
+        self._writes += 1
+        if not self._writes % _WRITES_BETWEEN_LOOKS:
+            self._shorten_log()
         now = time.monotonic()
         if now - self._turn_ended >= _BREAK:
             self._turn_began = now
@@ -229,6 +190,24 @@ class Database:
             time.sleep(_BREAK)
             self._turn_began = now
         self.patiently("BEGIN IMMEDIATE")
+
+    def _shorten_log(self) -> None:
+        """A log starts anew only when nobody reads it, which overlapping readers never let happen unasked."""
+        size = self._log_size() or 0
+        if size <= _LONG_LOG:
+            self._longest_log = _LONG_LOG
+        elif size > self._longest_log:
+            self._longest_log = 2 * size  # so that one long read holds up few writes
+            self._empty_log(min(_LOG_WAIT * size / _LONG_LOG, _LONGEST_LOG_WAIT, self._access.timeout))
+
+    def _empty_log(self, patience: float) -> bool:
+        deadline = time.monotonic() + patience
+        while self.patiently("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.005)
+        self._longest_log = _LONG_LOG
+        return True
 
     def commit(self) -> None:
         self.one("COMMIT")
@@ -258,10 +237,8 @@ class Database:
 
     def end(self) -> None:
         """Leave any transaction, keeping nothing of it."""
-        if self._cursors:  # one that a traceback keeps alive would go on holding its snapshot of the file
-            for cursor in list(self._cursors):
-                cursor.close()
-            self._cursors.clear()
+        if self._cursors:
+            self._close_cursors()
         if self.connection.in_transaction:
             self.one("ROLLBACK")
             self._restore_cache()
@@ -270,36 +247,5 @@ class Database:
         """Rewrite the file and empty its log, since both keep stale copies of rows that have moved."""
         self.end()
         self.patiently("VACUUM")
-        deadline = time.monotonic() + self._access.timeout
-        while self.patiently("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
-            if time.monotonic() >= deadline:
-                raise ConflictError("Another process is still reading the old pages.")
-            time.sleep(0.005)
-
-    def damaged(self, detail: str) -> StoreError:
-        return StoreError(f"{self.path} is damaged: {detail}. It is left as it is; restore it from a backup.")
-
-    def explain(self, error: sqlite3.Error) -> KgmemError:
-        path = self.path
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
-            case sqlite3.SQLITE_BUSY:
-                return ConflictError(
-                    f"Another writer has held {path} for over {self._access.timeout:g} s, so nothing was "
-                    "done. Try again, or open it with a longer timeout."
-                )
-            case sqlite3.SQLITE_NOTADB:
-                return StoreError(
-                    f"{path} is not a kgmem store. Choose another path; to read facts from it, use load() "
-                    "or `kgmem import`."
-                )
-            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                return StoreError(
-                    f"The disk of {path} is full or failing ({error}), so nothing was changed. "
-                    "Free some space and try again."
-                )
-            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-                return StoreError(
-                    f"Cannot write {path} ({error}). Allow writing to it and to its folder, "
-                    "or open it with readonly=True."
-                )
-        return self.damaged(str(error))
+        if not self._empty_log(self._access.timeout):
+            raise ConflictError("Another process is still reading the old pages.")

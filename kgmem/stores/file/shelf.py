@@ -168,11 +168,21 @@ class FileShelf:
         )
 
     def scan(self) -> Iterator[Record]:
-        return map(self._record, self._database.execute(self._scan))
+        missing = self.size
+        for row in self._database.execute(self._scan):
+            missing -= 1
+            yield self._record(row)
+        if missing:
+            raise self._database.damaged(f"some of its {self.kind} memories are missing")
 
     def nodes(self) -> list[str]:
-        selects = (f"SELECT DISTINCT {end} FROM {self.kind} WHERE agent = ?" for end in ("head", "tail"))
-        return [node for sql in selects for (node,) in self._database.execute(sql, (self._agent,))]
+        """One whole row is read for each, since an index has no checksums."""
+        nodes = []
+        for end in ("head", "tail"):
+            index = "" if self.kind == "short_term" else f"INDEXED BY {self.kind}_{end}"
+            sql = f"{_SELECT} FROM {self.kind} {index} WHERE agent = ? GROUP BY {end}"
+            nodes += [getattr(self._record(row), end) for row in self._database.execute(sql, (self._agent,))]
+        return nodes
 
     def reposition(self, above: float, up_to: float, position: float) -> None:
         for old in self.find((None, None, None), Sieve(above, up_to)):

@@ -42,12 +42,14 @@ def _agents(database: Database) -> list[tuple[int, str, int, str]]:
     rows = database.execute("SELECT id, name, revision, ledger, checksum FROM agent").fetchall()
     if any(_checksum(*row[:4]) != row[4] for row in rows):
         raise database.damaged("the record of an agent has been altered")
+    if len(rows) != database.one("SELECT count(*) FROM agent WHERE name >= ''")[0]:  # this counts the index
+        raise database.damaged("the record of an agent is missing")
     return [row[:4] for row in rows]
 
 
 def agents_in_file(path: Path, access: Access) -> list[str]:
     database = Database(path, access, SCHEMA)
-    with closing(database.connection):
+    with closing(database):
         database.one("BEGIN")
         database.patiently("SELECT count(*) FROM agent")  # waits for the lock that the rest is read under
         return [name for _, name, _, _ in _agents(database)]
@@ -74,6 +76,13 @@ class FileStore(DurableStore):
     def _show_shelves(self, filling: dict[Kind, FillingShelf]) -> None:
         self._filling = filling
         self.short_term, self.episodic, self.semantic = (filling.get(s.kind, s) for s in self._shelves)
+
+    def _ledger(self) -> Ledger:
+        return Ledger(self.state, self.serial, self._sizes(), self._timeline.outline)
+
+    def _take(self, ledger: Ledger) -> None:
+        super()._take(ledger)
+        self._timeline.outline = ledger.outline
 
     def _catch_up(self) -> None:
         database = self._database
@@ -133,9 +142,8 @@ class FileStore(DurableStore):
             self._begin_filling(loading=scope == "load")
 
     def _begin_filling(self, *, loading: bool) -> None:
-        if not (
-            loading and all(each.is_table_empty() for each in self._shelves)
-        ):  # else all goes in in order
+        goes_in_order = loading and all(each.is_table_empty() for each in self._shelves)
+        if not goes_in_order:
             self._database.widen_cache()
         most = inf if loading else _MOST_WAITING
         self._show_shelves({each.kind: FillingShelf(each, most) for each in self._shelves if not each.size})
@@ -214,4 +222,4 @@ class FileStore(DurableStore):
         _agents(self._database)
 
     def close(self) -> None:
-        self._database.connection.close()
+        self._database.close()

@@ -30,6 +30,7 @@ BLOCK_SIZE = 768
 _UNPOSTED_RUNS = 200_000  # a long batch writes its index this seldom
 _DROPPED_AT_ONCE = 128
 _FEW_WRITES = 16
+_LONG_ROW = 8_192  # SQLite reads the whole of each small row that a search passes, and so do our checks
 
 Step = tuple[int, Collection[CodedTriple], Collection[CodedTriple]]
 
@@ -45,6 +46,8 @@ class FileTimeline(History):
         self._large = Table(database, "timeline_large", agent_id)
         self.is_loading = False
         """Whether this write's input is in memory already, so that all its runs may wait to be indexed."""
+        self.outline: tuple[int, ...] = ()
+        """The first ordinal of the saved tail, and the number of its rows. The ledger keeps them."""
         self.drop_caches()
 
     def drop_caches(self) -> None:
@@ -65,14 +68,17 @@ class FileTimeline(History):
         for number, row in self._small.scan(b"r", self._rows.to_bytes(4)):
             if int.from_bytes(number) != self._rows:
                 raise self._database.damaged("a row of a timeline is missing")
-            self.first, steps = json.loads(row)
+            self.first, steps = json.loads(row or self._large.need(b"r" + number))
             for tick, added, removed in steps:
                 step = tick, _triples(added), _triples(removed)
                 self._steps.append(step)
                 tail.apply(*step)
             self._rows += 1
-        self._saved = len(self._steps)
-        self._withheld: Sequence[CodedTriple] = _triples(json.loads(self._small.get(b"w") or b"[]"))
+        if self.outline not in ((), (self._checkpoint.base, self._rows)):
+            raise self._database.damaged("a row of a timeline is missing")
+        self._saved, text = len(self._steps), self._small.get(b"w")
+        withheld = [] if text is None else json.loads(text or self._large.need(b"w"))
+        self._withheld: Sequence[CodedTriple] = _triples(withheld)
         self._tail, self._behind, self._indexed = tail, False, False
         return tail
 
@@ -171,11 +177,19 @@ class FileTimeline(History):
         if not self._checkpoint_saved:
             self._large.put(b"c", zipped(self._checkpoint))
             self._small.delete_under(b"r")
+            self._large.delete_under(b"r")
             self._rows, self._checkpoint_saved = 0, True
         if renewed:
             self._renew_token()
-        self._small.put(b"r" + self._rows.to_bytes(4), to_json([self.first, self._steps[self._saved :]]))
+        self._put(b"r" + self._rows.to_bytes(4), to_json([self.first, self._steps[self._saved :]]))
         self._rows, self._saved, self._written = self._rows + 1, len(self._steps), 0
+        self.outline = self._checkpoint.base, self._rows
+
+    def _put(self, key: bytes, text: bytes) -> None:
+        if len(text) > _LONG_ROW:
+            self._large.put(key, text)
+            text = b""
+        self._small.put(key, text)
 
     def _renew_token(self) -> None:
         self._token = os.urandom(8)
@@ -206,7 +220,8 @@ class FileTimeline(History):
     def withhold(self, triples: Sequence[CodedTriple]) -> None:
         self.tail()
         self._withheld = tuple(triples)
-        self._small.put(b"w", to_json(self._withheld))
+        self._large.delete(b"w")
+        self._put(b"w", to_json(self._withheld))
 
     def erase(self, code: str) -> None:
         def clean(triples: Iterable[CodedTriple]) -> list[CodedTriple]:
@@ -233,6 +248,7 @@ class FileTimeline(History):
     def clear(self) -> None:
         self._small.delete_under(b"")
         self._large.delete_under(b"")
+        self.outline = ()
         self._renew_token()
         self.drop_caches()
 

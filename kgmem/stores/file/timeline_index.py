@@ -218,7 +218,7 @@ class FileIndex:
         slot = self._slot(head, relation)
         if slot and not self._small.scan(b"e" + slot.number, limit=1):
             self._small.delete(_slot_key(head, relation))
-            self._slots[head, relation] = None
+            del self._slots[head, relation]
             if not slot.far:
                 if near := [other for other in self._near(relation) if other != head]:
                     self._small.put(b"n" + relation.encode(), to_json(near))

@@ -21,6 +21,7 @@ timeline_large:
   y ordinal               zipped: the steady edges that the blocks from here on leave unsaid
   u number                zipped: runs of the last block that the e and p rows do not cover yet
   p slot tail ordinal     a roaring bitmap: the edge's older times, up to this one
+  r number, w             the value of a small row that is long, and so stands empty there
 """
 
 from __future__ import annotations
