@@ -85,5 +85,7 @@ def test_the_demo_needs_no_torch_and_leaves_a_memory_to_ask(tmp_path):
     with kgmem.open(tmp_path / "kgmem-demo/room.kgmem", agent="demo", readonly=True) as memory:
         assert len(memory.semantic) == 16
         assert f'kgmem recall "{list(memory.episodic)[-1].head}" atlocation' in done.stdout
-    assert len(rdflib.Dataset(default_union=True).parse(tmp_path / "kgmem-demo/room.trig")) > 32
+    exported = rdflib.Dataset(default_union=True)
+    exported.parse(tmp_path / "kgmem-demo/room.trig")
+    assert len(exported) > 32
     assert "<html" in (tmp_path / "kgmem-demo/room.html").read_text()

@@ -125,7 +125,8 @@ def test_stock_rdflib_reads_what_the_mirror_shows(tmp_path, monkeypatch, format,
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
     memory = fill(kgmem.open())
     memory.export(tmp_path / f"m.{format}")
-    parsed = rdflib.Dataset(default_union=True).parse(tmp_path / f"m.{format}", format=parser)
+    parsed = rdflib.Dataset(default_union=True)
+    parsed.parse(tmp_path / f"m.{format}", format=parser)
 
     def named(triples):
         return {each for each in triples if not any(isinstance(node, rdflib.BNode) for node in each)}

@@ -69,7 +69,8 @@ def assert_mirror_holds(memory, result):
     assert canonical(map(from_rdflib, each) for each in shown) == canonical(
         quad.triple for quad in ox.parse(path=result)
     ), result
-    parsed = rdflib.Dataset(default_union=True).parse(result, format="nquads")
+    parsed = rdflib.Dataset(default_union=True)
+    parsed.parse(result, format="nquads")
     for triple in parsed.triples((None, None, None)):
         assert any(isinstance(node, rdflib.BNode) for node in triple) or triple in memory.rdf, result
 
