@@ -36,6 +36,14 @@ def patterns(pattern: Pattern, by: object, generalize: Generalize | None) -> lis
     return [None if by else pattern, general]
 
 
+def best(store: Store, pattern: Pattern) -> Memory | None:
+    """The commonest call, by a shorter way than `recall`."""
+    recent, strong = store.recall(pattern, pattern, None, 1)
+    if recent:
+        return to_memory("episodic", recent[0], store.state)
+    return to_memory("semantic", strong[0], store.state) if strong else None
+
+
 def recall(
     store: Store, episodic: Pattern | None, semantic: Pattern | None, sieve: Sieve | None, limit: int | None
 ) -> list[Memory]:

@@ -176,6 +176,9 @@ class MemorySystem:
         `by="recency"` or `"strength"` keeps to one kind. `at` and `since` keep to episodic memories up to
         and from those times. `where` gives values that qualifiers must have. None matches anything.
         """
+        if by is None and at is None and since is None and where is None and self._generalize is None:
+            pattern = recalling.encode_pattern(head, relation, tail)
+            return self._session.read(recalling.best, self._store, pattern)
         found = self._recall(head, relation, tail, by, at, since, where, 1)
         return found[0] if found else None
 
